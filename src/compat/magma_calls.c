@@ -79,7 +79,7 @@ const char *magma_strerror(magma_int_t error) {
     case MAGMA_ERR_NOT_IMPLEMENTED:
         return "not implemented";
     case MAGMA_ERR_NAN:
-        return "NaN or Inf in the input";
+        return "NaN or Inf in the input, or an eigenvalue that overflows";
     default:
         return error > 0           ? "no convergence or, if above n, B is not positive definite"
                : error > MAGMA_ERR ? "invalid argument"

@@ -13,7 +13,7 @@ const char *bigeig_version(void) {
 const char *bigeig_status_name(bigeig_status status) {
     static const char *const names[] = {"success",
                                         "bad argument",
-                                        "input is not finite",
+                                        "not finite",
                                         "out of device memory",
                                         "out of host memory",
                                         "device fault",
@@ -23,7 +23,7 @@ const char *bigeig_status_name(bigeig_status status) {
                                         "more eigenvectors than max_columns",
                                         "device lost",
                                         "context in use",
-                                        "self-check failed"};
+                                        "result failed its check"};
     const char *name = NAME_AT(names, status);
     return name ? name : "unknown status";
 }
