@@ -1,4 +1,4 @@
-/* The CUDA back end: memory, streams and events. Its calls run on the library's own threads, so the
+/* The CUDA back end: errors, streams and events. Its calls run on the library's own threads, so the
  * caller's current device and last error stay as they are. */
 #include "state.h"
 
@@ -19,7 +19,7 @@ static bool poisons_context(cudaError_t error) {
     return false;
 }
 
-static bool check_as(device *d, cudaError_t error, const char *call, bigeig_status out_of_memory) {
+bool cuda_check_as(device *d, cudaError_t error, const char *call, bigeig_status out_of_memory) {
     if (error == cudaSuccess)
         return true;
     cudaGetLastError();
@@ -37,7 +37,7 @@ static bool check_as(device *d, cudaError_t error, const char *call, bigeig_stat
 }
 
 bool cuda_check(device *d, cudaError_t error, const char *call) {
-    return check_as(d, error, call, BIGEIG_ERROR_DEVICE_MEMORY);
+    return cuda_check_as(d, error, call, BIGEIG_ERROR_DEVICE_MEMORY);
 }
 
 int count_gpus(failure *f) {
@@ -107,6 +107,7 @@ static void cuda_close(device *d) {
     cuda_state *state = state_of(d);
     if (!state)
         return;
+    drop_kept_block(d);
     close_libraries(d);
     for (int e = 0; e < EVENT_COUNT; e++)
         if (state->events[e])
@@ -115,32 +116,6 @@ static void cuda_close(device *d) {
         if (state->streams[s])
             CUDA_CALL(d, cudaStreamDestroy, state->streams[s]);
     free(state);
-}
-
-static int64_t cuda_free_bytes(device *d) {
-    size_t free_now = 0, total = 0;
-    CUDA_CALL(d, cudaMemGetInfo, &free_now, &total);
-    return (int64_t)free_now;
-}
-
-static void *cuda_allocate(device *d, memory_kind kind, int64_t bytes) {
-    void *memory = NULL;
-    char call[64];
-    snprintf(call, sizeof call, "%s of %s", kind == MEMORY_DEVICE ? "cudaMalloc" : "cudaHostAlloc",
-             format_bytes(bytes).text);
-    const bool done =
-        kind == MEMORY_DEVICE
-            ? cuda_check(d, cudaMalloc(&memory, (size_t)bytes), call)
-            : check_as(d, cudaHostAlloc(&memory, (size_t)bytes, cudaHostAllocPortable), call,
-                       BIGEIG_ERROR_HOST_MEMORY);
-    return done ? memory : NULL;
-}
-
-static void cuda_release(device *d, memory_kind kind, void *memory) {
-    if (kind == MEMORY_DEVICE)
-        CUDA_CALL(d, cudaFree, memory);
-    else
-        CUDA_CALL(d, cudaFreeHost, memory);
 }
 
 static bool cuda_adopt(device *d, const void *array) {

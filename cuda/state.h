@@ -8,12 +8,20 @@
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
+/* A small allocation, which outlives its call in case the next asks for the same size. */
+typedef struct {
+    void *memory;
+    int64_t bytes;
+    bool idle;
+} kept_block;
+
 typedef struct {
     gpu card; /* its stream is the compute stream */
     cudaStream_t streams[STREAM_COUNT];
     cudaEvent_t events[EVENT_COUNT];
     cublasHandle_t blas;
     cusolverDnHandle_t solver;
+    kept_block kept;
 } cuda_state;
 
 static inline cuda_state *state_of(const device *d) {
@@ -22,7 +30,14 @@ static inline cuda_state *state_of(const device *d) {
 
 /* Fails the call, naming `call`, unless it succeeded. */
 bool cuda_check(device *d, cudaError_t error, const char *call);
+/* The same, with another status for a lack of memory. */
+bool cuda_check_as(device *d, cudaError_t error, const char *call, bigeig_status out_of_memory);
 #define CUDA_CALL(d, function, ...) cuda_check(d, function(__VA_ARGS__), #function)
+
+int64_t cuda_free_bytes(device *d);
+void *cuda_allocate(device *d, memory_kind kind, int64_t bytes);
+void cuda_release(device *d, memory_kind kind, void *memory);
+void drop_kept_block(device *d);
 
 void open_libraries(device *d);
 void close_libraries(device *d);

@@ -53,9 +53,39 @@ static void leaves_the_card_as_it_was(void) {
     }
 }
 
+/* A large allocation makes each device give up the small block that it keeps. */
+static int64_t free_without_kept_blocks(void) {
+    for (const int64_t *devices = device_counts(); *devices > 0; devices++) {
+        bigeig_context *ctx = context_for((rig){.devices = *devices});
+        bigeig_matrix *large = NULL;
+        expect_success(ctx, bigeig_dmatrix_create(ctx, &large, 'G', 10000, 10000, NULL, 10000));
+        bigeig_matrix_destroy(large);
+    }
+    return free_on_card();
+}
+
+static void keeps_one_small_block(void) {
+    const eigenproblem p = random_problem(ELEMENT_D, 0, 400), q = random_problem(ELEMENT_D, 0, 20);
+    solve_and_check(direct_rig(), &q, with_vectors); /* kernels load here */
+    solve_and_check(direct_rig(), &p, with_vectors);
+    const int64_t at_start = free_without_kept_blocks();
+    bigeig_plan plan = {.size = sizeof plan};
+    for (int turn = 0; turn < 4; turn++) {
+        solve_and_check(direct_rig(), turn == 2 ? &q : &p, with_vectors);
+        bigeig_last_plan(context_for(direct_rig()), &plan);
+        const int64_t kept = at_start - free_on_card(), planned = (int64_t)plan.device[0].bytes,
+                      page = 2 << 20;
+        EXPECT(kept >= planned && kept < planned + page);
+        expect_within("memory that a plan overlooks",
+                      (double)(at_start - GPU_RESERVE_BYTES - (int64_t)plan.available[0]),
+                      (double)page);
+    }
+    expect_equal("free bytes after a large job", free_without_kept_blocks(), at_start);
+}
+
 static void *fill_card_but(int64_t bytes) {
     void *ballast = NULL;
-    require(cudaMalloc(&ballast, (size_t)(free_on_card() - GPU_RESERVE_BYTES - bytes)));
+    require(cudaMalloc(&ballast, (size_t)(free_without_kept_blocks() - GPU_RESERVE_BYTES - bytes)));
     return ballast;
 }
 
@@ -75,7 +105,7 @@ static void card_partly_filled(void) {
 
     ballast = fill_card_but((int64_t)roomy.least_device_bytes / 2);
     eigen_call c = prepare_call(&p, with_vectors);
-    expect_status(ctx, make_call(ctx, &c), BIGEIG_ERROR_DEVICE_MEMORY, "needs");
+    expect_status(ctx, make_call(context_for(r), &c), BIGEIG_ERROR_DEVICE_MEMORY, "needs");
     expect_untouched(ctx, &c);
     require(cudaFree(ballast));
 }
@@ -131,12 +161,13 @@ static void memory_stays_level(void) {
     int64_t on_card = 0, on_host = 0;
     for (int64_t turn = 0; turn < WARM_UP + SOLVES; turn++) {
         if (turn == WARM_UP) {
-            on_card = free_on_card();
+            on_card = free_without_kept_blocks();
             on_host = used_on_host();
         }
         mixed_solve(&problems[turn % PROBLEMS], turn);
     }
-    const int64_t card_growth = on_card - free_on_card(), host_growth = used_on_host() - on_host;
+    const int64_t card_growth = on_card - free_without_kept_blocks(),
+                  host_growth = used_on_host() - on_host;
     printf("over %d solves, the card lost %ld bytes and the heap grew by %ld\n", SOLVES,
            card_growth, host_growth);
     name_case("after the last solve");
@@ -169,8 +200,8 @@ static void poisoned_context(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test tests[] = {TEST(leaves_the_card_as_it_was), TEST(card_partly_filled),
-                                 TEST(waits_for_the_callers_stream), TEST(memory_stays_level),
-                                 TEST(poisoned_context)};
+    static const test tests[] = {
+        TEST(leaves_the_card_as_it_was),    TEST(keeps_one_small_block), TEST(card_partly_filled),
+        TEST(waits_for_the_callers_stream), TEST(memory_stays_level),    TEST(poisoned_context)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

@@ -1,0 +1,58 @@
+/* Device and pinned memory. cudaMalloc and cudaFree would take a large share of a small solve's
+ * time, so a device keeps its last small block for a call that asks for the same size. */
+#include "state.h"
+
+#include <stdio.h>
+
+enum { LARGEST_KEPT_BYTES = 128 << 20 };
+
+int64_t cuda_free_bytes(device *d) {
+    const kept_block *kept = &state_of(d)->kept;
+    size_t free_now = 0, total = 0;
+    CUDA_CALL(d, cudaMemGetInfo, &free_now, &total);
+    return (int64_t)free_now + (kept->idle ? kept->bytes : 0);
+}
+
+void drop_kept_block(device *d) {
+    kept_block *kept = &state_of(d)->kept;
+    if (kept->idle)
+        CUDA_CALL(d, cudaFree, kept->memory);
+    *kept = (kept_block){0};
+}
+
+static void *allocate_anew(device *d, memory_kind kind, int64_t bytes) {
+    void *memory = NULL;
+    char call[64];
+    snprintf(call, sizeof call, "%s of %s", kind == MEMORY_DEVICE ? "cudaMalloc" : "cudaHostAlloc",
+             format_bytes(bytes).text);
+    const bool done =
+        kind == MEMORY_DEVICE
+            ? cuda_check(d, cudaMalloc(&memory, (size_t)bytes), call)
+            : cuda_check_as(d, cudaHostAlloc(&memory, (size_t)bytes, cudaHostAllocPortable), call,
+                            BIGEIG_ERROR_HOST_MEMORY);
+    return done ? memory : NULL;
+}
+
+void *cuda_allocate(device *d, memory_kind kind, int64_t bytes) {
+    if (kind != MEMORY_DEVICE)
+        return allocate_anew(d, kind, bytes);
+    kept_block *kept = &state_of(d)->kept;
+    if (kept->idle && kept->bytes == bytes) {
+        kept->idle = false;
+        return kept->memory;
+    }
+    drop_kept_block(d);
+    void *memory = allocate_anew(d, kind, bytes);
+    if (bytes <= LARGEST_KEPT_BYTES)
+        *kept = (kept_block){memory, bytes, false};
+    return memory;
+}
+
+void cuda_release(device *d, memory_kind kind, void *memory) {
+    if (kind != MEMORY_DEVICE)
+        CUDA_CALL(d, cudaFreeHost, memory);
+    else if (memory == state_of(d)->kept.memory)
+        state_of(d)->kept.idle = true;
+    else
+        CUDA_CALL(d, cudaFree, memory);
+}
