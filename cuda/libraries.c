@@ -81,27 +81,46 @@ static void call_gemm(device *d, const operation *op) {
                         a.ld, (void *)b.data, b.ld, (void *)&beta, (void *)c.data, c.ld);
 }
 
-/* How many of `cols` columns one call may take. As a precaution a slab goes to cuBLAS in parts of
- * under 2^31 entries: it picks among many kernels by shape, and tests reach only a few of them. */
+/* How many of `cols` columns one call may take, so that no operand spans 2^31 entries. Some kernels
+ * of cuBLAS 13.1 form offsets in 32 bits even under its 64-bit interface, such as that of sgemm for
+ * a result of one row. It picks among many by shape, so every call keeps under the limit. */
 static int64_t columns_per_call(int64_t cols, int64_t ld) {
     const int64_t most = max64(INT32_MAX / ld, 1), width = ceil_div(cols, ceil_div(cols, most));
     return min64(round_up(width, GPU_TILE), most);
 }
 
-/* A slab is b, c or, in the probe, a transposed a. gemv is tested on whole matrices. */
+/* A part of op(v), as a view of v. */
+static view applied_part(view v, char trans, int64_t row, int64_t col, int64_t rows, int64_t cols) {
+    return trans == 'N' ? view_part(v, row, col, rows, cols) : view_part(v, col, row, cols, rows);
+}
+
+/* Cuts the sums of a product whose result needs no cutting. */
+static void gemm_in_sums(device *d, operation op) {
+    const view a = op.product.a, b = op.product.b, c = op.product.c;
+    const int64_t terms = op.trans_a == 'N' ? a.cols : a.rows,
+                  ld = max64(op.trans_a == 'N' ? a.ld : 1, op.trans_b == 'N' ? 1 : b.ld),
+                  depth = columns_per_call(max64(terms, 1), ld);
+    for (int64_t first = 0; first < max64(terms, 1); first += depth) {
+        const int64_t count = min64(depth, terms - first);
+        op.product.a = applied_part(a, op.trans_a, 0, first, c.rows, count);
+        op.product.b = applied_part(b, op.trans_b, first, 0, count, c.cols);
+        call_gemm(d, &op);
+        op.beta = (number){1, 0};
+    }
+}
+
 void run_gemm(device *d, const operation *op) {
     const view a = op->product.a, b = op->product.b, c = op->product.c;
-    const bool whole_a = op->trans_a == 'N' || c.cols == 1;
-    const int64_t height = whole_a ? c.rows : columns_per_call(c.rows, a.ld),
+    const int64_t height = columns_per_call(c.rows, op->trans_a == 'N' ? 1 : a.ld),
                   width = columns_per_call(c.cols, op->trans_b == 'N' ? max64(b.ld, c.ld) : c.ld);
     for (int64_t col = 0; col < c.cols; col += width)
         for (int64_t row = 0; row < c.rows; row += height) {
             const int64_t rows = min64(height, c.rows - row), cols = min64(width, c.cols - col);
             operation part = *op;
             part.product.c = view_part(c, row, col, rows, cols);
-            part.product.a = whole_a ? a : view_cols(a, row, rows);
+            part.product.a = (op->trans_a == 'N' ? view_rows : view_cols)(a, row, rows);
             part.product.b = (op->trans_b == 'N' ? view_cols : view_rows)(b, col, cols);
-            call_gemm(d, &part);
+            gemm_in_sums(d, part);
         }
 }
 

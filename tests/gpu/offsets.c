@@ -132,19 +132,25 @@ static void multiply_wide_slab(rank *r, void *argument) {
     const view top = view_rows(slab, 0, ones.rows), corner = view_rows(square, 0, ones.rows);
     upload(r, top, ones);
     copy(d, corner, view_cols(top, 0, ones.rows));
+    gemm(d, corner, (double)(1 - top.cols), 1, 'N', top, 'C', top);
     gemm(d, small, 0, 1, 'C', corner, 'N', top);
     gemm(d, top, 1, 1, 'N', corner, 'N', small);
     solve_left(d, 'C', corner, top);
     download(r, ones, top);
 }
 
+static view all_ones(element type, int64_t rows, int64_t cols) {
+    const view ones = zeros(type, rows, cols);
+    for (int64_t i = 0; i < rows * cols; i++)
+        put(ones, i % rows, i / rows, 1);
+    return ones;
+}
+
 static void wide_slabs(void) {
     for (element type = ELEMENT_S; type <= ELEMENT_C; type++)
         for (const int64_t *rows = LIST(1, 3, 64); *rows >= 0; rows++) {
             name_case("%c, a slab's block of %ld rows", letter_of(type), *rows);
-            view block = zeros(type, *rows, 70001);
-            for (int64_t i = 0; i < block.rows * block.cols; i++)
-                put(block, i % block.rows, i / block.rows, 1);
+            view block = all_ones(type, *rows, 70001);
             bigeig_context *ctx = context_for(small_rig(1));
             expect_success(ctx, run_job(ctx, multiply_wide_slab, &block));
             int64_t wrong = 0;
@@ -153,6 +159,33 @@ static void wide_slabs(void) {
                          (i % block.rows == *rows - 1 ? (double)(1 + *rows * *rows) : 0);
             expect_equal("wrong entries", wrong, 0);
         }
+}
+
+/* Given this product whole, cuBLAS 13.1 puts the results from column 23165 on in the wrong place.
+ */
+static void update_last_row(rank *r, void *argument) {
+    const view ones = *(const view *)argument, first_row = view_rows(ones, 0, 1);
+    const view slab = view_reshape(field, ones.type, ones.cols, ones.cols, round_up(ones.cols, 32)),
+               last_row = view_below(slab, slab.rows - 1);
+    const view a = view_reshape(field_work, ones.type, 1, ones.rows, 8192),
+               b = view_reshape(view_cols(field_work, FAR / 2, FAR / 2), ones.type, ones.rows,
+                                ones.cols, 512);
+    upload(r, last_row, first_row);
+    upload(r, a, view_cols(first_row, 0, a.cols));
+    upload(r, b, ones);
+    gemm(r->device, last_row, 1, -1, 'N', a, 'N', b);
+    download(r, first_row, last_row);
+}
+
+static void one_row_of_a_slab(void) {
+    name_case("the last row of a slab of order 92673");
+    view block = all_ones(ELEMENT_S, 64, 92673);
+    bigeig_context *ctx = context_for(small_rig(1));
+    expect_success(ctx, run_job(ctx, update_last_row, &block));
+    int64_t wrong = 0;
+    for (int64_t j = 0; j < block.cols; j++)
+        wrong += get(block, 0, j) != (double)(1 - block.rows);
+    expect_equal("wrong entries", wrong, 0);
 }
 
 static void far_offsets(void) {
@@ -168,6 +201,7 @@ static void far_offsets(void) {
         cudaMalloc((void **)&field_work.data, (size_t)field_work.cols) != cudaSuccess)
         give_up("cannot allocate the field");
     wide_slabs();
+    one_row_of_a_slab();
     solve_both_ways(ELEMENT_D, 0, 1100);
     solve_both_ways(ELEMENT_C, 2, 700);
     solve_both_ways(ELEMENT_S, 1, 700);
