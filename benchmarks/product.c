@@ -9,8 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { SEVERAL = 8, TOLERANCE = 30, PEER_REPEATS = 50 };
+enum { SEVERAL = 8, TOLERANCE = 30, PEER_REPEATS = 50, CREATIONS = 5 };
 
 /* The matrix is symmetric, so one right answer serves every kind of product. */
 typedef struct {
@@ -36,14 +37,22 @@ static void print_row(benchmark *b, const char *solver, const char *operation, c
     b->all_right = b->all_right && right;
 }
 
+/* A copy that closely follows the freeing of a large matrix measured a tenth slower. */
+static double settled_seconds(void) {
+    sleep(1);
+    return wall_seconds();
+}
+
 static void time_cublas(benchmark *b) {
     matvec_call call = b->call;
     call.x.cols = call.y.cols = 1;
+    const double before_copy = settled_seconds();
     array a = gpu_copy(&b->a);
     if (!a.data) {
         puts("# the matrix does not fit one GPU, so cuBLAS is left out");
         return;
     }
+    print_row(b, "cudaMemcpy2D", "distribute", 'G', 0, 1, gpu_idle_seconds() - before_copy, true);
     cublasHandle_t blas;
     REQUIRE(cublasCreate, &blas);
     const double one = 1, zero = 0;
@@ -95,13 +104,14 @@ static void time_products(benchmark *b, bigeig_matrix *matrix, char shape, char 
 
 static void time_bigeig(benchmark *b, bigeig_context *ctx, char shape) {
     bigeig_matrix *matrix = NULL;
-    const double start = wall_seconds();
-    const bigeig_status status =
-        bigeig_dmatrix_create(ctx, &matrix, shape, b->a.rows, b->a.cols, b->a.data, b->a.ld);
-    const double seconds = wall_seconds() - start;
-    if (status != BIGEIG_SUCCESS)
-        die("%s", bigeig_last_error(ctx));
-    print_row(b, "bigeig", "distribute", shape, 0, 1, seconds, true);
+    /* Each gets a row, since their spread shows how busy the host is. */
+    for (int i = 0; i < CREATIONS; i++) {
+        bigeig_matrix_destroy(matrix);
+        const double start = settled_seconds();
+        if (bigeig_dmatrix_create(ctx, &matrix, shape, b->a.rows, b->a.cols, b->a.data, b->a.ld))
+            die("%s", bigeig_last_error(ctx));
+        print_row(b, "bigeig", "distribute", shape, 0, 1, wall_seconds() - start, true);
+    }
     for (const char *trans = shape == 'G' ? "NT" : "N"; *trans; trans++) {
         time_products(b, matrix, shape, *trans, 1);
         time_products(b, matrix, shape, *trans, SEVERAL);
