@@ -111,15 +111,16 @@ static void gemm_in_sums(device *d, operation op) {
 
 void run_gemm(device *d, const operation *op) {
     const view a = op->product.a, b = op->product.b, c = op->product.c;
-    const int64_t height = columns_per_call(c.rows, op->trans_a == 'N' ? 1 : a.ld),
+    const int64_t terms = op->trans_a == 'N' ? a.cols : a.rows,
+                  height = columns_per_call(c.rows, op->trans_a == 'N' ? 1 : a.ld),
                   width = columns_per_call(c.cols, op->trans_b == 'N' ? max64(b.ld, c.ld) : c.ld);
     for (int64_t col = 0; col < c.cols; col += width)
         for (int64_t row = 0; row < c.rows; row += height) {
             const int64_t rows = min64(height, c.rows - row), cols = min64(width, c.cols - col);
             operation part = *op;
             part.product.c = view_part(c, row, col, rows, cols);
-            part.product.a = (op->trans_a == 'N' ? view_rows : view_cols)(a, row, rows);
-            part.product.b = (op->trans_b == 'N' ? view_cols : view_rows)(b, col, cols);
+            part.product.a = applied_part(a, op->trans_a, row, 0, rows, terms);
+            part.product.b = applied_part(b, op->trans_b, 0, col, terms, cols);
             gemm_in_sums(d, part);
         }
 }

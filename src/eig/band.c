@@ -4,6 +4,9 @@
  * matrix gets these updates only at the end of a block column, as one product of high rank; until
  * then they are applied to whatever is read from it. Rows are counted from the block column's top.
  *
+ * With an odd number of rows cuBLAS runs a quarter slower, so V and W have rows of zeros under row
+ * n.
+ *
  * Several ranks put that product off further, and do it in parts while the next block column's
  * panels travel, when they would have nothing else to do. */
 #include "eig/solve.h"
@@ -14,8 +17,9 @@ typedef struct {
     rank *rank;
     const workspace *work;
     int64_t index, start;
-    int64_t band, rows;
-    int64_t panels; /* those with rows under the band */
+    int64_t band;
+    int64_t rows, padding; /* with the rows of zeros, and those alone */
+    int64_t panels;        /* those with rows under the band */
     int owner;
     view pairs, swapped;
 } block_column;
@@ -28,17 +32,28 @@ typedef struct {
 
 static block_column block_at(rank *r, const workspace *w, int64_t j) {
     const triangle_shape *shape = &w->matrix.shape;
-    const int64_t band = w->band.rows / 2, start = j * shape->block, rows = shape->n - start;
+    const int64_t band = w->band.rows / 2, start = j * shape->block, rows = shape->n - start,
+                  padding = padded_rows(shape->n) - shape->n;
     return (block_column){r,
                           w,
                           j,
                           start,
                           band,
-                          rows,
+                          rows + padding,
+                          padding,
                           .panels = min64(shape->block, rows - 1) / band,
                           .owner = (int)(j % r->count),
                           .pairs = w->reduction.pairs[j % 2],
                           .swapped = w->reduction.swapped[j % 2]};
+}
+
+static view column_at(const block_column *b, int64_t j) {
+    const triangle *a = &b->work->matrix;
+    return view_rows(triangle_padded_column(a, j), 0, b->start + b->rows - j * a->shape.block);
+}
+
+static view unpadded(const block_column *b, view v) {
+    return view_rows(v, 0, v.rows - b->padding);
 }
 
 /* From `row` down, the V and W columns of panels `first` to `end`. */
@@ -71,7 +86,7 @@ static void catch_up(backlog *late, int64_t end) {
     const triangle *a = &b->work->matrix;
     end = clamp64(end, late->next, triangle_blocks(&a->shape));
     for (int64_t j = triangle_next_owned(&a->shape, late->next); j < end; j += b->rank->count)
-        bring_up_to_date(b, triangle_column(a, j), (j - b->index) * a->shape.block, b->panels);
+        bring_up_to_date(b, column_at(b, j), (j - b->index) * a->shape.block, b->panels);
     late->next = end;
 }
 
@@ -87,7 +102,7 @@ static int64_t due_with(const block_column *b, int64_t panel) {
  * them. x and y end where the matrix does. */
 static void add_pending(const block_column *b, int64_t row, int64_t panels, view y, view x) {
     const rank *r = b->rank;
-    if (row >= b->rows)
+    if (row >= b->rows - b->padding)
         return;
     const int64_t first = share_start(panels, r->count, r->index),
                   end = share_start(panels, r->count, r->index + 1),
@@ -100,7 +115,7 @@ static void add_pending(const block_column *b, int64_t row, int64_t panels, view
 }
 
 static void factor_panel(const block_column *b, int64_t panel) {
-    const view column = triangle_column(&b->work->matrix, b->index);
+    const view column = column_at(b, b->index);
     const int64_t left = panel * b->band;
     const view part =
         view_part(column, left, left, b->rows - left, min64(b->band, column.cols - left));
@@ -108,8 +123,9 @@ static void factor_panel(const block_column *b, int64_t panel) {
     if (panel < b->panels)
         submit(b->rank->device,
                &(operation){OP_FACTOR_PANEL,
-                            .panel = {view_below(part, b->band), panel_v(b, panel),
-                                      panel_t(b, panel), b->work->reduction.panel_work}});
+                            .panel = {unpadded(b, view_below(part, b->band)),
+                                      unpadded(b, panel_v(b, panel)), panel_t(b, panel),
+                                      b->work->reduction.panel_work}});
 }
 
 /* W = Y - V (V T)^H Y / 2, with Y = A V T. Each rank adds its block columns of the stale A to Y,
@@ -122,7 +138,8 @@ static void form_update(const block_column *b, int64_t panel, const backlog *lat
     const view v = panel_v(b, panel), vt = view_rows(s->vt, 0, v.rows);
     const view w = view_cols(pending(b, b->pairs, top, panel, panel + 1), b->band, b->band);
     gemm(d, vt, 0, 1, 'N', v, 'N', panel_t(b, panel));
-    hermitian_product(d, w, &b->work->matrix, b->start + top, vt, s->product_work);
+    hermitian_product(d, unpadded(b, w), &b->work->matrix, b->start + top, unpadded(b, vt),
+                      s->product_work);
     add_pending(b, top, panel, w, vt);
     add_pending(&late->from, late->next * b->work->matrix.shape.block - late->from.start,
                 late->from.panels, w, vt);
@@ -151,7 +168,7 @@ static view block_t(const block_column *b) {
 static void keep_reflectors(const block_column *b) {
     device *d = b->rank->device;
     const band_space *s = &b->work->reduction;
-    const view v = block_v(b, triangle_column(&b->work->matrix, b->index)), t = block_t(b);
+    const view v = block_v(b, column_at(b, b->index)), t = block_t(b);
     const view gram = view_part(s->gram, 0, 0, t.rows, t.cols);
     zero(d, view_rows(v, 0, min64(v.cols, v.rows)));
     zero(d, t);
@@ -172,6 +189,7 @@ static void reduce_block(const block_column *b, backlog *late) {
     const triangle *a = &b->work->matrix;
     const int64_t width = triangle_width(&a->shape, b->index);
     catch_up(late, r->count == 1 ? triangle_blocks(&a->shape) : b->index + r->count);
+    zero(r->device, pending(b, b->pairs, b->rows - b->padding, 0, b->panels));
     for (int64_t panel = 0; panel * b->band < width; panel++) {
         if (r->index == b->owner)
             factor_panel(b, panel);
@@ -197,7 +215,7 @@ void reduce_to_band(rank *r, const workspace *w) {
     zero(r->device, w->band);
     for (int64_t j = 0; j < blocks && !rank_failed(r); j++) {
         const block_column b = block_at(r, w, j);
-        const double left = (double)b.rows / (double)w->matrix.shape.n;
+        const double left = (double)(b.rows - b.padding) / (double)w->matrix.shape.n;
         reduce_block(&b, &late);
         checkpoint(r, 1 - left * left * left);
     }
@@ -210,17 +228,13 @@ typedef struct {
     int64_t blocks;
 } back_pass;
 
-/* V keeps as many rows of zeros as the slab has: with an odd number of rows, cuBLAS runs a quarter
- * slower. */
 static void fetch_block(rank *r, void *context, int64_t piece, int slot) {
     back_pass *pass = context;
     const workspace *w = pass->work;
-    block_column b = block_at(r, w, pass->blocks - 1 - piece);
+    const block_column b = block_at(r, w, pass->blocks - 1 - piece);
     const int64_t size = b.panels * b.band;
-    b.rows = pass->vectors.rows - b.start;
-    pass->v[slot] =
-        share(r, STREAM_TRANSFER, b.owner, block_v(&b, triangle_padded_column(&w->matrix, b.index)),
-              block_v(&b, w->slab.columns[slot]));
+    pass->v[slot] = share(r, STREAM_TRANSFER, b.owner, block_v(&b, column_at(&b, b.index)),
+                          block_v(&b, w->slab.columns[slot]));
     pass->t[slot] = share(r, STREAM_TRANSFER, b.owner, block_t(&b),
                           view_part(w->slab.triangular[slot], 0, 0, size, size));
 }
@@ -237,10 +251,10 @@ static void apply_block(rank *r, void *context, int64_t piece, int slot) {
     checkpoint(r, reached * reached);
 }
 
-void apply_band_reflectors(rank *r, const workspace *w, view vectors) {
+void apply_band_reflectors(rank *r, const workspace *w, view padded_vectors) {
     const triangle_shape *shape = &w->matrix.shape;
     back_pass pass = {.work = w,
-                      .vectors = vectors,
+                      .vectors = padded_vectors,
                       .blocks = ceil_div(max64(shape->n - w->band.rows / 2, 0), shape->block)};
     relay(r, pass.blocks, fetch_block, apply_block, &pass);
 }

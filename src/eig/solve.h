@@ -85,8 +85,8 @@ void apply_factor(rank *r, int itype, const workspace *w, view vectors);
 
 /* Leaves the band on every rank, and V in the matrix's place if T is kept. */
 void reduce_to_band(rank *r, const workspace *w);
-/* Rows under row n, up to a multiple of 8, must be zero. */
-void apply_band_reflectors(rank *r, const workspace *w, view vectors);
+/* The rows under row n must be zero. */
+void apply_band_reflectors(rank *r, const workspace *w, view padded_vectors);
 
 /* ---- chase.c ---- */
 

@@ -76,17 +76,17 @@ static probe_space lay_out_probe(const builder *b) {
 }
 
 static band_space lay_out_band(const builder *b, const triangle_shape *shape) {
-    const int64_t band = b->plan->band, block = b->plan->block;
+    const int64_t band = b->plan->band, block = b->plan->block, rows = padded_rows(b->n);
     band_space s;
     for (int i = 0; i < 2; i++) {
         const bool own = i == 0 || b->plan->ranks > 1;
-        s.pairs[i] = own ? scratch(b, b->n + band, 2 * block) : s.pairs[0];
-        s.swapped[i] = own ? scratch(b, b->n, 2 * block) : s.swapped[0];
+        s.pairs[i] = own ? scratch(b, rows + band, 2 * block) : s.pairs[0];
+        s.swapped[i] = own ? scratch(b, rows, 2 * block) : s.swapped[0];
     }
-    s.vt = scratch(b, b->n, band);
+    s.vt = scratch(b, rows, band);
     s.small = scratch(b, 2 * block, band);
     s.gram = scratch(b, block, block);
-    s.sum = sum_scratch(b, 2 * band, b->n + 2 * band);
+    s.sum = sum_scratch(b, 2 * band, rows + 2 * band);
     s.panel_work = scratch_bytes(b, panel_work_bytes(b->n, band));
     s.product_work = scratch_bytes(b, hermitian_work_bytes(shape, b->type, band));
     return s;
@@ -195,7 +195,7 @@ static int64_t strip_columns(int64_t n, int64_t slab) {
 static void lay_out_slab(const builder *b, const tree_space *tree, const sweep_shape *sweeps,
                          slab_space *s) {
     const int64_t slab = b->plan->slab, block = b->plan->block, strip = strip_columns(b->n, slab);
-    s->vectors = take_matrix(b->device, BIGEIG_PURPOSE_SLAB, b->type, round_up(b->n, 8), slab);
+    s->vectors = take_matrix(b->device, BIGEIG_PURPOSE_SLAB, b->type, padded_rows(b->n), slab);
     const arena_mark slab_only = b->device->now;
 
     int64_t nodes = 0;

@@ -87,6 +87,11 @@ int64_t first_group(const sweep_shape *shape, int ranks, int index);
 
 level_shape tree_level(const tree_space *tree, int64_t n, int level);
 
+/* The height of a slab or a reflector, with its rows of zeros. */
+static inline int64_t padded_rows(int64_t n) {
+    return round_up(n, 8);
+}
+
 static inline element real_element(element type) {
     return is_single(type) ? ELEMENT_S : ELEMENT_D;
 }

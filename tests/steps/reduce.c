@@ -35,7 +35,8 @@ static void expect_reduced_by(step_case c, view q, view reduced, view a) {
 
 static void slab_of_band(rank *r, const workspace *w, int64_t first, view padded, void *data) {
     (void)first, (void)data;
-    apply_band_reflectors(r, w, view_rows(padded, 0, w->matrix.shape.n));
+    zero(r->device, view_below(padded, w->matrix.shape.n));
+    apply_band_reflectors(r, w, padded);
 }
 
 static void run_band(rank *r, const workspace *w, void *data) {
