@@ -29,8 +29,15 @@ static inline failure *failure_of(bigeig_context *ctx) {
     return &ctx->team.failure;
 }
 
-/* Plans on the context's devices as they are now. */
-void plan_on_context(bigeig_context *ctx, job j, preferences wish, plan *chosen,
-                     bigeig_plan *report);
+typedef struct {
+    const bigeig_context *ctx;
+    job job;
+    preferences wish;
+    plan *chosen;
+    bigeig_plan *report;
+} plan_call;
+
+/* The team job that plans on the context's devices as they are now; its argument is a plan_call. */
+void plan_on_devices(rank *r, void *argument);
 
 #endif

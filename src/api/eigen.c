@@ -47,18 +47,31 @@ static problem check_arguments(failure *f, const eigen_arguments *g) {
     return p;
 }
 
-static void run(bigeig_context *ctx, const problem *p, preferences wish) {
-    team *t = &ctx->team;
-    plan chosen;
-    plan_on_context(ctx, p->job, wish, &chosen, &ctx->last_plan);
-    if (failed(&t->failure) || p->job.n == 0)
+typedef struct {
+    plan_call planning;
+    solve_call solving;
+} eigen_call;
+
+/* One team job, since waking the threads is a visible part of a small solve's time. */
+static void plan_and_solve(rank *r, void *argument) {
+    eigen_call *call = argument;
+    const bool logs = r->index == 0 && r->team->log;
+    plan_on_devices(r, &call->planning);
+    if (call->planning.job.n == 0 || !team_narrow(r, &call->planning.chosen->ranks))
         return;
-    if (t->log)
-        log_plan(&ctx->last_plan);
-    t->reporting = true;
-    team_run(t, chosen.ranks, solve, &(solve_call){p, &chosen, &ctx->outcome});
-    if (t->log)
-        log_stage_times(t);
+    if (logs)
+        log_plan(call->planning.report);
+    solve(r, &call->solving);
+    if (logs)
+        log_stage_times(r->team);
+}
+
+static void run(bigeig_context *ctx, const problem *p, preferences wish) {
+    plan chosen;
+    ctx->team.reporting = true;
+    team_run(
+        &ctx->team, ctx->team.size, plan_and_solve,
+        &(eigen_call){{ctx, p->job, wish, &chosen, &ctx->last_plan}, {p, &chosen, &ctx->outcome}});
 }
 
 /* The input is still whole when the direct method's answer is refused. */

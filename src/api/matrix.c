@@ -53,10 +53,10 @@ static void suggest_devices(failure *f, resident_shape shape, uint64_t each) {
 typedef struct {
     bigeig_context *ctx;
     const resident_shape *shape;
-} plan_call;
+} matrix_plan_call;
 
 static void survey_and_plan(rank *r, void *argument) {
-    const plan_call *call = argument;
+    const matrix_plan_call *call = argument;
     const resident_shape *shape = call->shape;
     machine m;
     if (!survey_machine(r, call->ctx->settings.device_memory, &m) || r->index != 0)
@@ -76,7 +76,7 @@ static void survey_and_plan(rank *r, void *argument) {
 
 static const bigeig_plan *plan_matrix(bigeig_context *ctx, const resident_shape *shape) {
     memset(&ctx->other_plan, 0, sizeof ctx->other_plan);
-    team_run(&ctx->team, ctx->team.size, survey_and_plan, &(plan_call){ctx, shape});
+    team_run(&ctx->team, ctx->team.size, survey_and_plan, &(matrix_plan_call){ctx, shape});
     return &ctx->other_plan;
 }
 

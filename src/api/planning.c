@@ -5,26 +5,11 @@
 
 #include <string.h>
 
-typedef struct {
-    const bigeig_context *ctx;
-    job job;
-    preferences wish;
-    plan *chosen;
-    bigeig_plan *report;
-} plan_call;
-
-/* On the devices' own threads, since only those may call the back end. */
-static void survey_and_plan(rank *r, void *argument) {
+void plan_on_devices(rank *r, void *argument) {
     const plan_call *call = argument;
     machine m;
     if (survey_machine(r, call->ctx->settings.device_memory, &m) && r->index == 0)
         make_plan(call->job, call->wish, &m, call->chosen, call->report, r->device->failure);
-}
-
-void plan_on_context(bigeig_context *ctx, job j, preferences wish, plan *chosen,
-                     bigeig_plan *report) {
-    team_run(&ctx->team, ctx->team.size, survey_and_plan,
-             &(plan_call){ctx, j, wish, chosen, report});
 }
 
 static job check_job(failure *f, const bigeig_job *given) {
@@ -57,7 +42,8 @@ bigeig_status bigeig_plan_solve(bigeig_context *ctx, const bigeig_job *given, bi
     if (!failed(failure_of(ctx))) {
         plan chosen;
         memset(&ctx->other_plan, 0, sizeof ctx->other_plan);
-        plan_on_context(ctx, j, ctx->settings.wish, &chosen, &ctx->other_plan);
+        team_run(&ctx->team, ctx->team.size, plan_on_devices,
+                 &(plan_call){ctx, j, ctx->settings.wish, &chosen, &ctx->other_plan});
         export_plan(answer, &ctx->other_plan);
     }
     return end_call(ctx);

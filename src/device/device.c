@@ -91,11 +91,6 @@ void wait_for(device *d, int event) {
         d->backend->wait(d, event);
 }
 
-void hand_over(device *d) {
-    record(d, STREAM_COMPUTE, EVENT_HANDOVER);
-    await(d, STREAM_TRANSFER, d, EVENT_HANDOVER);
-}
-
 void copy_on(device *d, stream s, view to, view from) {
     submit_on(d, s, &(operation){OP_COPY, .move = {to, from}});
 }

@@ -5,7 +5,8 @@
 #include "device/failure.h"
 #include "device/operation.h"
 
-/* Work on one stream runs in order. Streams are ordered against each other by events only. */
+/* Work on one stream runs in order. Streams are ordered against each other by events only. The
+ * transfer stream takes the copies between devices that run beside other work. */
 typedef enum { STREAM_COMPUTE, STREAM_TRANSFER, STREAM_COUNT } stream;
 
 enum { STAGING_MAX_LANES = 16 };
@@ -83,9 +84,6 @@ void submit_on(device *d, stream s, const operation *op);
 void record(device *d, stream s, int event);
 void await(device *d, stream s, device *owner, int event);
 void wait_for(device *d, int event);
-
-/* Later work on the transfer stream follows what is now queued on the compute stream. */
-void hand_over(device *d);
 
 static inline void submit(device *d, const operation *op) {
     submit_on(d, STREAM_COMPUTE, op);

@@ -80,7 +80,8 @@ void broadcast(rank *r, stream s, int root, view data) {
 void start_broadcast(rank *r, int root, view data) {
     if (r->count == 1)
         return;
-    hand_over(r->device);
+    record(r->device, STREAM_COMPUTE, EVENT_HANDOVER);
+    await(r->device, STREAM_TRANSFER, r->device, EVENT_HANDOVER);
     broadcast(r, STREAM_TRANSFER, root, data);
     record(r->device, STREAM_TRANSFER, EVENT_ARRIVED);
 }

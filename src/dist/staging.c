@@ -97,14 +97,20 @@ static view lane_buffer(const lane *l, int slot, view like) {
                    like.rows, like.cols, like.rows);
 }
 
+static int lane_event(const lane *l, int slot) {
+    return EVENT_STAGING + 2 * l->index + slot;
+}
+
+/* The device may still be reading the buffer, even for an earlier transfer. */
 static void start_piece(const lane *l, int slot, parcel piece, direction way) {
     device *d = l->shipment->rank->device;
     const view buffer = lane_buffer(l, slot, piece.outer);
-    if (way == INWARD)
+    if (way == INWARD) {
+        wait_for(d, lane_event(l, slot));
         copy_on_host(buffer, piece.outer);
-    copy_on(d, STREAM_TRANSFER, way == INWARD ? piece.inner : buffer,
-            way == INWARD ? buffer : piece.inner);
-    record(d, STREAM_TRANSFER, EVENT_STAGING + 2 * l->index + slot);
+    }
+    copy(d, way == INWARD ? piece.inner : buffer, way == INWARD ? buffer : piece.inner);
+    record(d, STREAM_COMPUTE, lane_event(l, slot));
 }
 
 /* Reads the device's side once more, and compares every byte with the host's. */
@@ -112,7 +118,7 @@ static void verify_piece(const lane *l, int slot, parcel piece) {
     rank *r = l->shipment->rank;
     const view again = lane_buffer(l, slot, piece.outer);
     start_piece(l, slot, piece, OUTWARD);
-    wait_for(r->device, EVENT_STAGING + 2 * l->index + slot);
+    wait_for(r->device, lane_event(l, slot));
     for (int64_t j = 0; j < again.cols && !rank_failed(r); j++)
         if (memcmp(view_at(again, 0, j), view_at(piece.outer, 0, j),
                    (size_t)view_bytes(view_cols(again, j, 1))) != 0)
@@ -123,9 +129,11 @@ static void verify_piece(const lane *l, int slot, parcel piece) {
 
 static void finish_piece(const lane *l, int slot, parcel piece) {
     rank *r = l->shipment->rank;
-    wait_for(r->device, EVENT_STAGING + 2 * l->index + slot);
-    if (l->shipment->way == OUTWARD && !rank_failed(r))
-        copy_on_host(piece.outer, lane_buffer(l, slot, piece.outer));
+    if (l->shipment->way == OUTWARD) {
+        wait_for(r->device, lane_event(l, slot));
+        if (!rank_failed(r))
+            copy_on_host(piece.outer, lane_buffer(l, slot, piece.outer));
+    }
     if (r->team->verify)
         verify_piece(l, slot, piece);
 }
@@ -188,18 +196,14 @@ void transfer_parcels(rank *r, direction way, int64_t count, parcel_source *sour
     }
     if (!outer || rank_failed(r))
         return;
-    hand_over(d);
     if (!d->backend->adopt(d, outer)) {
         ship(&(shipment){r, way, count, source, context, 0}, bytes);
         return;
     }
     for (int64_t i = 0; i < count; i++) {
         const parcel p = source(context, i);
-        copy_on(d, STREAM_TRANSFER, way == INWARD ? p.inner : p.outer,
-                way == INWARD ? p.outer : p.inner);
+        copy(d, way == INWARD ? p.inner : p.outer, way == INWARD ? p.outer : p.inner);
     }
-    record(d, STREAM_TRANSFER, EVENT_STAGING);
-    wait_for(d, EVENT_STAGING);
 }
 
 static parcel listed(const void *context, int64_t index) {

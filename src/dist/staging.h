@@ -20,8 +20,9 @@ typedef struct {
 
 typedef parcel parcel_source(const void *context, int64_t index);
 
-/* Moves `count` parcels, whose outer views are all in one kind of memory. It follows the work
- * queued on the compute stream, and has finished when it returns. */
+/* Moves `count` parcels, whose outer views are all in one kind of memory. The copies go on the
+ * compute stream. When it returns, host memory has been read or written, but copies into device
+ * memory may still be queued. */
 void transfer_parcels(rank *r, direction way, int64_t count, parcel_source *source,
                       const void *context);
 

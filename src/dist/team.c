@@ -13,7 +13,8 @@ static void run_job(rank *r) {
     /* Peers may still be copying from this rank's memory until they have drained too. */
     pthread_mutex_lock(&t->mutex);
     t->drained++;
-    pthread_cond_broadcast(&t->changed);
+    if (t->active > 1)
+        pthread_cond_broadcast(&t->changed);
     while (t->drained < t->active)
         pthread_cond_wait(&t->changed, &t->mutex);
     pthread_mutex_unlock(&t->mutex);
@@ -85,9 +86,11 @@ void team_report(rank *r, double done) {
 /* A rank that fails wakes the others when it next comes here, or when its job ends. */
 bool team_barrier(rank *r) {
     team *t = r->team;
+    if (r->count == 1)
+        return !rank_failed(r);
     pthread_mutex_lock(&t->mutex);
     const int64_t opened = t->barriers;
-    if (++t->at_barrier == t->active || rank_failed(r)) {
+    if (++t->at_barrier == r->count || rank_failed(r)) {
         t->at_barrier = 0;
         t->barriers++;
         pthread_cond_broadcast(&t->changed);
@@ -96,6 +99,13 @@ bool team_barrier(rank *r) {
         pthread_cond_wait(&t->changed, &t->mutex);
     pthread_mutex_unlock(&t->mutex);
     return !rank_failed(r);
+}
+
+bool team_narrow(rank *r, const int *count) {
+    if (!team_barrier(r))
+        return false;
+    r->count = *count;
+    return r->index < r->count;
 }
 
 static void open_device(rank *r, void *argument) {

@@ -63,6 +63,10 @@ void team_run(team *t, int count, team_job *job, void *argument);
 /* Waits for all ranks. False, at once, if the call has failed. */
 bool team_barrier(rank *r);
 
+/* A barrier, after which the job goes on with its first `*count` ranks. False on the others, which
+ * must return, and if the call has failed. */
+bool team_narrow(rank *r, const int *count);
+
 /* Has the calling thread report progress, and waits for its answer. */
 void team_report(rank *r, double done);
 

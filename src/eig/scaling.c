@@ -4,6 +4,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 survey inspect(rank *r, const triangle *t, const load_space *space, const char *name, bool upper) {
     const survey found = survey_triangle(r, t, space);
@@ -34,8 +35,13 @@ static int scale_toward_one(rank *r, const triangle *t, survey found, int spare,
     return exponent;
 }
 
-int normalize(rank *r, const triangle *t, survey found) {
-    return scale_toward_one(r, t, found, 0, 1);
+int normalize(rank *r, const triangle *t, const load_space *space, survey *found) {
+    const int exponent = scale_toward_one(r, t, *found, 0, 1);
+    found->trace = ldexp(found->trace, -exponent);
+    found->squares = ldexp(found->squares, -2 * exponent);
+    if (abs(exponent) > DBL_MAX_EXP / 4) /* the squares may have left the range of a double */
+        *found = survey_triangle(r, t, space);
+    return exponent;
 }
 
 /* Where B is tiny, tiny entries of A count in full. So a B that spans nearly the whole range of

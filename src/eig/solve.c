@@ -34,13 +34,14 @@ static void enter(solver *s, bigeig_stage stage, int64_t visits) {
     begin_stage(s->rank, stage, s->shares[stage] / (double)visits);
 }
 
-static void make_standard(solver *s, survey a) {
+/* Takes the survey of A, and leaves that of the standard form. */
+static void make_standard(solver *s, survey *a) {
     rank *r = s->rank;
     const problem *p = s->problem;
     const workspace *w = &s->work;
     load_triangle(r, p->b, p->upper, &w->factor, &w->load);
     const survey b = inspect(r, &w->factor, &w->load, "B", p->upper);
-    const pencil_exponents scaled = normalize_pencil(r, w, a, b, p->factored);
+    const pencil_exponents scaled = normalize_pencil(r, w, *a, b, p->factored);
     s->factor_exponent = scaled.factor;
     const bool probed = s->plan->pencil_probed;
     if (probed)
@@ -65,7 +66,8 @@ static void make_standard(solver *s, survey a) {
     if (probed)
         sample_a(r, w, p->job.itype, &s->norms);
     reduce_to_standard(r, p->job.itype, &w->matrix, &w->factor, &w->generalized);
-    const int exponent = normalize(r, &w->matrix, inspect(r, &w->matrix, &w->load, NULL, false));
+    *a = inspect(r, &w->matrix, &w->load, NULL, false);
+    const int exponent = normalize(r, &w->matrix, &w->load, a);
     s->value_exponent = scaled.a + exponent + (p->job.itype == 1 ? -2 : 2) * s->factor_exponent;
     if (probed)
         probe_standard_form(r, w, p->job.itype, exponent, &s->norms);
@@ -170,21 +172,17 @@ static void run_steps(solver *s) {
 
     enter(s, BIGEIG_STAGE_LOAD, 1);
     load_triangle(r, p->a, p->upper, &w->matrix, &w->load);
-    const survey a = inspect(r, &w->matrix, &w->load, "A", p->upper);
+    survey a = inspect(r, &w->matrix, &w->load, "A", p->upper);
     if (p->job.itype)
-        make_standard(s, a);
+        make_standard(s, &a);
     else
-        s->value_exponent = normalize(r, &w->matrix, a);
-    survey standard = {0};
-    if (s->plan->probed) {
-        standard = survey_triangle(r, &w->matrix, &w->load);
+        s->value_exponent = normalize(r, &w->matrix, &w->load, &a);
+    enter(s, direct ? BIGEIG_STAGE_DIRECT : BIGEIG_STAGE_BAND, 1);
+    if (s->plan->probed)
         prepare_probe(r, w);
-    }
     if (direct) {
-        enter(s, BIGEIG_STAGE_DIRECT, 1);
         diagonalize_directly(r, w, p->job.columns > 0);
     } else {
-        enter(s, BIGEIG_STAGE_BAND, 1);
         reduce_to_band(r, w);
         enter(s, BIGEIG_STAGE_CHASE, 1);
         chase_bulges(r, w);
@@ -192,7 +190,7 @@ static void run_steps(solver *s) {
         build_merge_tree(r, w);
     }
     if (s->plan->probed)
-        probe_values(r, w, standard);
+        probe_values(r, w, a);
     const selection chosen = select_values(s),
                     wanted = {chosen.first, min64(chosen.count, p->job.columns)};
     if (wanted.count && direct)

@@ -59,8 +59,9 @@ void scale_triangle(rank *r, const triangle *t, int exponent);
  * was computed here. */
 survey inspect(rank *r, const triangle *t, const load_space *space, const char *name, bool upper);
 
-/* Scales to a largest entry near 1, and returns the exponent that undoes it. */
-int normalize(rank *r, const triangle *t, survey found);
+/* Scales to a largest entry near 1, and returns the exponent that undoes it. The survey's trace and
+ * squares become those of the scaled matrix. */
+int normalize(rank *r, const triangle *t, const load_space *space, survey *found);
 
 /* The same for A and B, or A and L. The second exponent is L's in both cases. */
 typedef struct {

@@ -69,10 +69,8 @@ bool run_step(step_case c, int itype, step *run, void *data) {
                       .run = run,
                       .data = data};
     bigeig_plan report;
-    if (!expect_success(ctx, begin_call(ctx)))
-        return false;
-    plan_on_context(ctx, (job){c.type, c.n, c.n, itype}, ctx->settings.wish, &call.plan, &report);
-    return expect_success(ctx, end_call(ctx)) &&
+    plan_call planning = {ctx, {c.type, c.n, c.n, itype}, ctx->settings.wish, &call.plan, &report};
+    return expect_success(ctx, run_job(ctx, plan_on_devices, &planning)) &&
            expect_success(ctx, run_job(ctx, lay_out_and_run, &call));
 }
 
