@@ -18,7 +18,8 @@ template <class T> struct tiling {
     static_assert(DEPTH * ROW_PITCH <= A_SIZE);
 };
 
-// Copies HEIGHT by WIDTH entries, of which `rows` by `cols` exist.
+// Copies HEIGHT by WIDTH entries, of which `rows` by `cols` exist. A last row that splits 16 bytes
+// is slow, so A is read with its rows of zeros.
 template <class T, int HEIGHT, int WIDTH>
 DEVICE void load_tile(T *to, int pitch, const T *from, int64_t ld, int rows, int cols) {
     using S = tiling<T>;
@@ -103,7 +104,7 @@ __global__ __launch_bounds__(tiling<T>::THREADS,
             inner = j * block + col;
             load_tile<T, ROWS, S::DEPTH>(slot_at(slot), S::ROW_PITCH,
                                          origin + col * triangle_ld(&a, j), triangle_ld(&a, j),
-                                         n - top, n - inner);
+                                         int(a.height) - top, n - inner);
             load_x(slot);
             if ((col += S::DEPTH) == block) {
                 origin += (triangle_ld(&a, j) - a.ranks) * block;
@@ -120,7 +121,7 @@ __global__ __launch_bounds__(tiling<T>::THREADS,
         end - max(begin, along), slots,
         [&](int slot) {
             load_tile<T, S::DEPTH, ROWS>(slot_at(slot), S::INNER_PITCH, origin + inner, ld,
-                                         n - inner, ROWS);
+                                         int(a.height) - inner, ROWS);
             load_x(slot);
         },
         [&](int slot) { multiply_slot<T, true>(sums, slot_at(slot)); });

@@ -4,15 +4,13 @@
 // four of their columns. Each column takes one sum over the grid: its products with all 64 columns
 // give its norm, the update of the later columns, and V^H v for T. Columns stay unscaled until the
 // end. Sums are in double precision, so that single-precision squares cannot underflow.
-#include "scalar.cuh"
+#include "posting.cuh"
 
 namespace {
 
 constexpr int WIDTH = GPU_BAND, THREADS = 512, WARPS = THREADS / 32, EACH = WIDTH / WARPS;
 constexpr int STATIC_SHARED = 4 << 10;
 
-// Every place is written once. Until then all its bits are set, so a reader needs no barrier: it
-// waits for the number itself.
 template <class W> struct panel_work {
     W gram[WIDTH][WIDTH], tau[WIDTH]; // gram[i][j] = v_i^H v_j for i < j
     W totals[WIDTH][2 * WIDTH];       // for each column: the products, then its pivot row
@@ -21,31 +19,17 @@ template <class W> struct panel_work {
     } // by thread block
 };
 
-DEVICE bool is_unwritten(double x) {
-    return __double_as_longlong(x) == -1;
-}
-
-template <class W> DEVICE void post(W *place, W x) {
-    volatile double *parts = reinterpret_cast<double *>(place);
-    parts[0] = is_unwritten(re(x)) ? nan("") : re(x);
-    if (parts_of<W> == 2)
-        parts[1] = is_unwritten(im(x)) ? nan("") : im(x);
-}
-
 // The sum of every 32nd of `count` numbers, at most MOST of them, once they have all been posted.
 template <int MOST, class W> DEVICE W collect(const W *first, int count) {
-    const volatile double *parts = reinterpret_cast<const double *>(first);
     for (;;) {
         W x[MOST], sum{};
         bool complete = true;
 #pragma unroll
         for (int i = 0; i < MOST; i++)
-            x[i] = 32 * i < count ? make<W>(parts[32 * i * parts_of<W>],
-                                            parts_of<W> == 2 ? parts[64 * i + 1] : 0)
-                                  : W{};
+            x[i] = 32 * i < count ? peek(first + 32 * i) : W{};
 #pragma unroll
         for (int i = 0; i < MOST; i++)
-            complete = complete && !is_unwritten(re(x[i])) && !is_unwritten(im(x[i])), sum += x[i];
+            complete = complete && has_arrived(x[i]), sum += x[i];
         if (complete)
             return sum;
     }
@@ -190,7 +174,7 @@ cudaError_t launch_factor_panel(const gpu *g, const operation *op) {
         int cached = min(rows_each, room / int(WIDTH * sizeof(T)) / 32 * 32);
         void *arguments[] = {&a, &v, &work, &rows_each, &cached};
         const unsigned blocks = blocks_for(a.rows, rows_each);
-        cudaMemsetAsync(work, 0xff, sizeof *work + blocks * sizeof work->gram, g->stream);
+        mark_unwritten(g, work, sizeof *work + blocks * sizeof work->gram);
         allow_shared(factor<T>, room);
         // A cooperative launch, because the thread blocks wait for each other.
         if (cudaLaunchCooperativeKernel(factor<T>, blocks, THREADS, arguments,

@@ -10,8 +10,8 @@ add_library(bigeig_core OBJECT
   api/arguments.c api/context.c api/eigen.c api/matrix.c api/planning.c api/settings.c
   api/tokens.c
   plan/estimate.c plan/layout.c plan/machine.c plan/plan.c
-  eig/band.c eig/chase.c eig/deflate.c eig/direct.c eig/generalized.c eig/load.c eig/probe.c
-  eig/probe_pencil.c eig/scaling.c eig/solve.c eig/tree.c
+  eig/band.c eig/chase.c eig/deflate.c eig/direct.c eig/generalized.c eig/load.c eig/one_stage.c
+  eig/probe.c eig/probe_pencil.c eig/scaling.c eig/solve.c eig/tree.c
   matvec/product.c matvec/resident.c
   dist/arena.c dist/collectives.c dist/progress.c dist/staging.c dist/team.c dist/thread.c
   device/device.c device/failure.c device/names.c device/operation.c

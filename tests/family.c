@@ -7,12 +7,14 @@ static int64_t usual_order(void) {
     return gpu_cases ? 267 : 37;
 }
 
-/* On cpu devices a precision runs on every count, and on the GPU on one; then the direct method. */
+/* On cpu devices a precision runs on every count, and on the GPU on one; then the other methods. */
 static int64_t rig_count(void) {
-    return gpu_cases ? 2 : 6;
+    return gpu_cases ? 3 : 7;
 }
 static rig rig_at(int64_t index, int64_t turn) {
-    return index == rig_count() - 1 ? direct_rig() : small_rig(device_count_at(index + turn));
+    return index == rig_count() - 1   ? direct_rig()
+           : index == rig_count() - 2 ? one_stage_rig()
+                                      : small_rig(device_count_at(index + turn));
 }
 
 static void by_index(void) {

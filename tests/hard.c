@@ -1,19 +1,20 @@
-/* Kinds of matrix on which other solvers have failed, in every precision and by both methods. */
+/* Kinds of matrix on which other solvers have failed, in every precision and by every method. */
 #include "support/known.h"
 
 #include <math.h>
 
-static void by_both_methods(const eigenproblem *p, request asked) {
+static void by_every_method(const eigenproblem *p, request asked) {
     const int64_t n = p->a.rows, turn = random_between(0, 9);
     asked.uplo = "LU"[turn / 5];
     solve_and_check(rig_for_order(device_count_at(turn), n), p, asked);
     solve_and_check(direct_rig(), p, asked);
+    solve_and_check(one_stage_rig(), p, asked);
 }
 
 static void in_precision(const char *name, element type, known k) {
     const scope one = begin_scope();
     const eigenproblem p = known_problem(name, type, k);
-    by_both_methods(&p, (request){.jobz = 'V'});
+    by_every_method(&p, (request){.jobz = 'V'});
     end_scope(one);
 }
 
@@ -62,6 +63,7 @@ static void repeated_rows(void) {
                           turn % 2 ? ELEMENT_D : ELEMENT_S, (known){.a = a});
         solve_and_check((rig){1, {.method = BIGEIG_METHOD_TWO_STAGE}, 0}, &p,
                         (request){'V', .uplo = 'L'});
+        solve_and_check(one_stage_rig(), &p, (request){'V', .uplo = 'L'});
         end_scope(one);
     }
 }
@@ -146,10 +148,10 @@ static void extreme_norms(void) {
     }
 }
 
-/* By both methods. Returns the two-stage method's context. */
+/* By every method. Returns the two-stage method's context. */
 static bigeig_context *expect_refused(const eigenproblem *p, char uplo, bigeig_status status,
                                       const char *part) {
-    const rig rigs[] = {direct_rig(),
+    const rig rigs[] = {direct_rig(), one_stage_rig(),
                         rig_for_order(device_count_at(random_between(0, 9)), p->a.rows)};
     bigeig_context *ctx = NULL;
     for (int64_t i = 0; i < COUNT(rigs); i++) {
@@ -222,6 +224,7 @@ static void expect_repeatable(rig r, element type) {
 static void same_bits_every_time(void) {
     for (int64_t t = 0; t < 4; t++) {
         expect_repeatable(direct_rig(), type_at(t));
+        expect_repeatable(one_stage_rig(), type_at(t));
         for (const int64_t *count = device_counts(); *count >= 0; count++)
             expect_repeatable(small_rig(*count), type_at(t));
     }
@@ -246,7 +249,7 @@ static void range_through_equal_values(void) {
     for (int64_t t = 0; t < 4; t++)
         for (int rotate = 0; rotate < 2; rotate++) {
             const eigenproblem p = known_problem("K(5) 40 times", type_at(t), rotate ? dense : k);
-            by_both_methods(&p, (request){.jobz = 'V', .range = 'I', .il = 17, .iu = 190});
+            by_every_method(&p, (request){.jobz = 'V', .range = 'I', .il = 17, .iu = 190});
         }
 }
 

@@ -82,7 +82,7 @@ static int64_t least_bytes(rig r, const eigenproblem *p, request asked) {
 
 static void least_memory_runs(void) {
     int64_t turn = 0;
-    for (bigeig_method method = 0; method <= BIGEIG_METHOD_DIRECT; method++)
+    for (bigeig_method method = 0; bigeig_method_name(method); method++)
         for (const int64_t *count = device_counts(); *count >= 0; count++)
             for (int vectors = 0; vectors < 2; vectors++, turn++) {
                 const eigenproblem p = random_problem(type_at(turn / 2 + method),
@@ -118,9 +118,9 @@ static void slabs_give_way(void) {
 
 static rig draw_rig(void) {
     rig r = small_rig(gpu_cases ? device_count_at(random_between(0, 1)) : random_between(1, 8));
-    const int64_t method = random_between(0, 7);
+    const int64_t method = random_between(0, 8);
     r.wish.method =
-        method <= BIGEIG_METHOD_DIRECT ? (bigeig_method)method : BIGEIG_METHOD_TWO_STAGE;
+        bigeig_method_name((bigeig_method)method) ? (bigeig_method)method : BIGEIG_METHOD_TWO_STAGE;
     r.wish.band = gpu_cases ? GPU_BAND : random_between(2, 9);
     r.wish.block = gpu_cases ? GPU_TILE * random_between(1, 3) : random_between(1, 30);
     r.wish.leaf = random_between(1, gpu_cases ? 150 : 20);

@@ -21,6 +21,24 @@ static void direct_method(void) {
             solve_random(direct_rig(), type_at(t), *n, turn);
 }
 
+/* A GPU's edges are those of a warp's batch, the thread block, the grid and shared memory. */
+static void one_stage_method(void) {
+    int64_t turn = 0;
+    for (const int64_t *n = LIST(0, 1, 2, 3, 16, 17, 33, 129, 258); *n >= 0; n++, turn++)
+        for (int64_t t = 0; t < 4; t++) {
+            rig r = one_stage_rig();
+            r.devices = device_count_at(turn);
+            r.wish.slab = t % 2 * (*n / 3);
+            solve_random(r, type_at(t), *n, turn);
+        }
+    if (!gpu_cases)
+        return;
+    for (int64_t t = 0; t < 4; t++)
+        solve_random(one_stage_rig(), type_at(t), 512 + t % 2, t);
+    solve_random(one_stage_rig(), ELEMENT_Z, max_tridiagonal_order(ELEMENT_Z), 0);
+    solve_random(one_stage_rig(), ELEMENT_D, 2131, 1);
+}
+
 /* On cpu devices that is every size up to four blocks, and the edges where each of eight devices
  * has a block, in all precisions on all counts. The GPU's cases take precisions in turn. */
 static void sizes_around_edges(void) {
@@ -96,8 +114,9 @@ static void lower_case_letters(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test tests[] = {TEST(direct_method), TEST(sizes_around_edges),
-                                 TEST(several_slabs), TEST(other_block_sizes),
-                                 TEST(default_sizes), TEST(lower_case_letters)};
+    static const test tests[] = {TEST(direct_method),      TEST(one_stage_method),
+                                 TEST(sizes_around_edges), TEST(several_slabs),
+                                 TEST(other_block_sizes),  TEST(default_sizes),
+                                 TEST(lower_case_letters)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

@@ -65,7 +65,7 @@ BIGEIG_API void bigeig_config_destroy(bigeig_config *config);
  *   devices        "0,1,2,3"; "0,0" (two logical devices on one card); "cpu"; "cpu:4"
  *   max_devices    use only the first so many of them
  *   device_memory  most bytes to allocate on one device: "40GiB", "512MiB", "1000000"
- *   method         "auto", "two-stage" or "direct"
+ *   method         "auto", "two-stage", "direct" or "one-stage"
  *   log            "1": devices, plan, progress and stage times on stderr; "2": transfers too
  *   probe          "0": skip the O(n^2) check of the standard problem's solution
  *   verify         "1": probe every step, strictly, and check every transfer to or from the host
@@ -145,8 +145,12 @@ BIGEIG_API void bigeig_set_progress(bigeig_context *ctx, bigeig_progress callbac
 typedef enum bigeig_method {
     BIGEIG_METHOD_AUTO = 0,
     BIGEIG_METHOD_TWO_STAGE = 1,
-    BIGEIG_METHOD_DIRECT = 2
+    BIGEIG_METHOD_DIRECT = 2,   /* one call of cuSOLVER or LAPACK */
+    BIGEIG_METHOD_ONE_STAGE = 3 /* for small matrices: a band of width 1, so no chase */
 } bigeig_method;
+
+/* As the `method` setting spells it. NULL past the last method. */
+BIGEIG_API const char *bigeig_method_name(bigeig_method method);
 
 typedef enum bigeig_purpose {
     BIGEIG_PURPOSE_MATRIX = 0,    /* A, and the band reflectors that replace it */

@@ -40,9 +40,8 @@ static bool parse_bytes(const char **text, void *field) {
 }
 
 static bool parse_method(const char **text, void *field) {
-    static const char *const names[] = {"auto", "two-stage", "direct"};
-    for (bigeig_method method = 0; method <= BIGEIG_METHOD_DIRECT; method++)
-        if (take_word(text, names[method])) {
+    for (bigeig_method method = 0; bigeig_method_name(method); method++)
+        if (take_word(text, bigeig_method_name(method))) {
             *(bigeig_method *)field = method;
             return true;
         }
@@ -76,7 +75,7 @@ static const setting table[] = {
      .parse = parse_bytes, "a size such as 40GiB, 512MiB, 80GB or 1000000"},
     {"strict", "BIGEIG_STRICT", offsetof(settings, strict), true, .least = 1, 1},
     {"method", "BIGEIG_METHOD", offsetof(settings, wish.method), .parse = parse_method,
-     "auto, two-stage or direct"},
+     "auto, two-stage, direct or one-stage"},
     {"log", "BIGEIG_LOG", offsetof(settings, log), .least = 1, 2},
     {"probe", "BIGEIG_PROBE", offsetof(settings, wish.unprobed), .parse = parse_opposite, "0 or 1"},
     {"verify", "BIGEIG_VERIFY", offsetof(settings, wish.verify), .least = 1, 1},

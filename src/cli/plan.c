@@ -43,10 +43,9 @@ static void print_estimate(const bigeig_plan *plan) {
 }
 
 static void print_plan(const bigeig_job *job, const bigeig_plan *plan) {
-    printf("method:   %s on %d device%s",
-           plan->method == BIGEIG_METHOD_DIRECT ? "direct" : "two-stage", plan->devices,
+    printf("method:   %s on %d device%s", bigeig_method_name(plan->method), plan->devices,
            plural(plan->devices));
-    if (plan->method == BIGEIG_METHOD_TWO_STAGE && plan->rounds)
+    if (plan->method != BIGEIG_METHOD_DIRECT && plan->rounds)
         printf(", eigenvectors in %" PRId64 " round%s of %" PRId64, plan->rounds,
                plural(plan->rounds), plan->slab);
     const bigeig_memory *fullest = &plan->device[0];

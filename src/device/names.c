@@ -36,6 +36,11 @@ const char *bigeig_stage_name(bigeig_stage stage) {
     return NAME_AT(names, stage);
 }
 
+const char *bigeig_method_name(bigeig_method method) {
+    static const char *const names[] = {"auto", "two-stage", "direct", "one-stage"};
+    return NAME_AT(names, method);
+}
+
 const char *bigeig_purpose_name(bigeig_purpose purpose) {
     static const char *const names[] = {"matrix", "factor",    "sweeps",  "tree",
                                         "slab",   "workspace", "library", "staging"};

@@ -14,6 +14,7 @@ const char *operation_name(opcode code) {
         [OP_CHOLESKY] = "cholesky",
         [OP_DIAGONALIZE] = "diagonalize",
         [OP_HERMITIAN_PRODUCT] = "hermitian_product",
+        [OP_TRIDIAGONALIZE] = "tridiagonalize",
         [OP_FACTOR_PANEL] = "factor_panel",
         [OP_CHASE] = "chase",
         [OP_APPLY_WAVE] = "apply_wave",
@@ -23,6 +24,11 @@ const char *operation_name(opcode code) {
         [OP_APPLY_LEAVES] = "apply_leaves",
     };
     return names[code];
+}
+
+/* For each step, two numbers in double precision from every column that is left. */
+int64_t tridiagonal_work_bytes(int64_t n, element type) {
+    return n * (n + 1) * element_bytes(is_complex(type) ? ELEMENT_Z : ELEMENT_D);
 }
 
 /* For each column, every thread block's sums, their totals and the pivot row. Then V^H V and tau.

@@ -20,6 +20,7 @@ typedef enum {
     OP_CHOLESKY,
     OP_DIAGONALIZE,
     OP_HERMITIAN_PRODUCT,
+    OP_TRIDIAGONALIZE,
     OP_FACTOR_PANEL,
     OP_CHASE,
     OP_APPLY_WAVE,
@@ -89,6 +90,14 @@ typedef struct {
             view y, storage, x, work;
         } hermitian;
 
+        /* OP_TRIDIAGONALIZE: a, which holds both triangles, is Q T Q^H for a real T, whose two
+         * diagonals go to the rows of `diagonals`. Q is the product of the reflectors
+         * I - v v^H / conj(weight). Column j of a gets a v from row j down, and `weights`, which is
+         * one row, its weight. A column that needs no reflector gets v = 0 and a weight of 1. */
+        struct {
+            view a, diagonals, weights, work;
+        } tridiagonal;
+
         /* OP_FACTOR_PANEL: a = (I - v t v^H) r. The upper triangle of a gets r, and the rest of it
          * is destroyed. v and t are written whole, with their zeros and ones. */
         struct {
@@ -143,6 +152,7 @@ extern "C" {
 const char *operation_name(opcode code);
 
 /* Bytes of `work`. They suit every back end, so that a plan needs no device. */
+int64_t tridiagonal_work_bytes(int64_t n, element type);
 int64_t panel_work_bytes(int64_t rows, int64_t band);
 int64_t chase_work_bytes(const sweep_shape *shape);
 int64_t wave_work_bytes(const sweep_shape *shape, element type);
@@ -163,6 +173,12 @@ enum {
     WIDE_MAX_SPLITS = 32, /* parts that a wider product cuts each sum into, at most */
     WIDE_TARGET_BLOCKS = 4096 /* and thread blocks past which it cuts no further */
 };
+
+/* OP_TRIDIAGONALIZE keeps three columns in shared memory, of which some cards have 64 KiB. */
+enum { MAX_TRIDIAGONAL_ORDER = 2560 };
+SHARED_INLINE int64_t max_tridiagonal_order(element type) {
+    return type == ELEMENT_Z ? MAX_TRIDIAGONAL_ORDER / 2 : MAX_TRIDIAGONAL_ORDER;
+}
 
 /* A thin product keeps a sum for every row of every block column, and for every column of every
  * piece of THIN_ROWS rows. These say where those of block column j begin. */

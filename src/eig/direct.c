@@ -10,7 +10,7 @@ void diagonalize_directly(rank *r, const workspace *w, bool vectors) {
     int32_t info = 0;
     submit(r->device,
            &(operation){OP_DIAGONALIZE,
-                        .dense = {triangle_column(&w->matrix, 0), w->info, w->values, w->library},
+                        .dense = {triangle_column(&w->matrix, 0), w->info, w->values, w->work},
                         .vectors = vectors});
     const parcel results[] = {{w->info, view_of_records(&info, sizeof info, 1)},
                               {w->values, found}};

@@ -73,6 +73,16 @@ static void make_standard(solver *s, survey *a) {
         probe_standard_form(r, w, p->job.itype, exponent, &s->norms);
 }
 
+static void make_tridiagonal(solver *s) {
+    if (s->plan->method == BIGEIG_METHOD_ONE_STAGE) {
+        reduce_to_tridiagonal(s->rank, &s->work);
+    } else {
+        reduce_to_band(s->rank, &s->work);
+        enter(s, BIGEIG_STAGE_CHASE, 1);
+        chase_bulges(s->rank, &s->work);
+    }
+}
+
 static selection select_values(solver *s) {
     const problem *p = s->problem;
     selection mine = {p->range == 'I' ? p->il - 1 : 0, p->range == 'I'   ? p->iu - p->il + 1
@@ -137,10 +147,15 @@ static void finish_slabs(solver *s, selection wanted) {
                    slab = view_rows(padded, 0, s->plan->job.n);
         enter(s, BIGEIG_STAGE_TREE_VECTORS, rounds);
         apply_tree(r, w, wanted.first + first, slab);
-        enter(s, BIGEIG_STAGE_CHASE_VECTORS, rounds);
-        apply_sweeps(r, w, padded);
-        enter(s, BIGEIG_STAGE_BAND_VECTORS, rounds);
-        apply_band_reflectors(r, w, padded);
+        if (s->plan->method == BIGEIG_METHOD_ONE_STAGE) {
+            enter(s, BIGEIG_STAGE_BAND_VECTORS, rounds);
+            apply_tridiagonal_reflectors(r, w, slab);
+        } else {
+            enter(s, BIGEIG_STAGE_CHASE_VECTORS, rounds);
+            apply_sweeps(r, w, padded);
+            enter(s, BIGEIG_STAGE_BAND_VECTORS, rounds);
+            apply_band_reflectors(r, w, padded);
+        }
         deliver_vectors(s, slab, wanted, first, rounds);
     }
 }
@@ -183,9 +198,7 @@ static void run_steps(solver *s) {
     if (direct) {
         diagonalize_directly(r, w, p->job.columns > 0);
     } else {
-        reduce_to_band(r, w);
-        enter(s, BIGEIG_STAGE_CHASE, 1);
-        chase_bulges(r, w);
+        make_tridiagonal(s);
         enter(s, BIGEIG_STAGE_TREE, 1);
         build_merge_tree(r, w);
     }

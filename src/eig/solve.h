@@ -103,6 +103,12 @@ void build_merge_tree(rank *r, const workspace *w);
 /* The tridiagonal matrix's eigenvectors from number `first` on. */
 void apply_tree(rank *r, const workspace *w, int64_t first, view vectors);
 
+/* ---- one_stage.c ---- */
+
+/* Leaves the tridiagonal matrix in host_entries, and the reflectors in the matrix's place. */
+void reduce_to_tridiagonal(rank *r, const workspace *w);
+void apply_tridiagonal_reflectors(rank *r, const workspace *w, view vectors);
+
 /* ---- direct.c ---- */
 
 /* Leaves the ascending eigenvalues in host_values, and the vectors in the matrix's place. */

@@ -45,10 +45,12 @@ static double portion(const plan *p, bigeig_stage stage) {
     case BIGEIG_STAGE_BAND:
         return direct ? 0 : each;
     case BIGEIG_STAGE_CHASE:
+        return p->method == BIGEIG_METHOD_TWO_STAGE ? 1 : 0;
     case BIGEIG_STAGE_TREE:
         return direct ? 0 : 1;
-    case BIGEIG_STAGE_TREE_VECTORS:
     case BIGEIG_STAGE_CHASE_VECTORS:
+        return p->method == BIGEIG_METHOD_TWO_STAGE ? vectors : 0;
+    case BIGEIG_STAGE_TREE_VECTORS:
     case BIGEIG_STAGE_BAND_VECTORS:
         return direct ? 0 : vectors;
     case BIGEIG_STAGE_FACTOR_VECTORS:

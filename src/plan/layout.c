@@ -192,9 +192,9 @@ static int64_t strip_columns(int64_t n, int64_t slab) {
     return min64(slab, round_up(max64(slab / 24, (INT64_C(1) << 25) / n), GPU_TILE));
 }
 
-static void lay_out_slab(const builder *b, const tree_space *tree, const sweep_shape *sweeps,
-                         slab_space *s) {
-    const int64_t slab = b->plan->slab, block = b->plan->block, strip = strip_columns(b->n, slab);
+/* The slab, and what the tree needs to fill it. Later steps share the memory of the latter. */
+static void lay_out_slab(const builder *b, const tree_space *tree, slab_space *s) {
+    const int64_t slab = b->plan->slab, strip = strip_columns(b->n, slab);
     s->vectors = take_matrix(b->device, BIGEIG_PURPOSE_SLAB, b->type, padded_rows(b->n), slab);
     const arena_mark slab_only = b->device->now;
 
@@ -207,7 +207,21 @@ static void lay_out_slab(const builder *b, const tree_space *tree, const sweep_s
         s->strips[i] = take_matrix(b->device, BIGEIG_PURPOSE_WORKSPACE, ELEMENT_D, b->n, strip);
     s->far = take_matrix(b->device, BIGEIG_PURPOSE_WORKSPACE, ELEMENT_D, nodes, strip);
     arena_rewind(b->device, slab_only);
+}
 
+static void lay_out_tree(const builder *b, workspace *w) {
+    lay_out_kept_tree(b, &w->tree);
+    const arena_mark tree_kept = b->device->now;
+    if (b->index == 0)
+        lay_out_tree_building(b, &w->tree);
+    arena_rewind(b->device, tree_kept);
+    if (b->plan->job.columns)
+        lay_out_slab(b, &w->tree, &w->slab);
+}
+
+static void lay_out_back_passes(const builder *b, const sweep_shape *sweeps, slab_space *s) {
+    const int64_t slab = b->plan->slab, block = b->plan->block;
+    const arena_mark slab_only = b->device->now;
     for (int i = 0; i < 2; i++)
         s->waves[i] =
             take_packed(b->device, BIGEIG_PURPOSE_WORKSPACE, b->type, sweeps->group * sweeps->band,
@@ -235,19 +249,27 @@ static void lay_out_two_stage(const builder *b, workspace *w) {
     arena_rewind(b->device, band_only);
 
     w->sweeps = lay_out_sweeps(b);
-    lay_out_kept_tree(b, &w->tree);
-    const arena_mark tree_kept = b->device->now;
-    if (b->index == 0)
-        lay_out_tree_building(b, &w->tree);
-    arena_rewind(b->device, tree_kept);
+    lay_out_tree(b, w);
     if (p->job.columns)
-        lay_out_slab(b, &w->tree, &w->sweeps.shape, &w->slab);
+        lay_out_back_passes(b, &w->sweeps.shape, &w->slab);
+}
+
+static void lay_out_one_stage(const builder *b, workspace *w) {
+    w->triangular = take_packed(b->device, BIGEIG_PURPOSE_MATRIX, b->type, 1, b->n);
+    const arena_mark reflectors = b->device->now;
+    w->band = take_packed(b->device, BIGEIG_PURPOSE_MATRIX, b->type, 2, b->n);
+    w->work = scratch_bytes(b, tridiagonal_work_bytes(b->n, b->type));
+    arena_rewind(b->device, reflectors);
+
+    lay_out_tree(b, w);
+    w->slab.triangular[0] = scratch(b, b->n, b->plan->job.columns ? b->n : 0);
+    w->slab.projection = scratch(b, b->n, b->plan->slab);
 }
 
 static void lay_out_direct(const builder *b, workspace *w) {
     const arena_mark inputs = b->device->now;
     w->info = take_records(b->device, BIGEIG_PURPOSE_WORKSPACE, sizeof(int32_t), 1);
-    w->library = take_records(b->device, BIGEIG_PURPOSE_LIBRARY, 1, b->plan->diagonalize_bytes);
+    w->work = take_records(b->device, BIGEIG_PURPOSE_LIBRARY, 1, b->plan->diagonalize_bytes);
     arena_rewind(b->device, inputs);
     if (b->plan->job.itype == 3)
         w->slab.projection = scratch(b, b->n, b->plan->slab);
@@ -282,6 +304,8 @@ void lay_out(const plan *p, int index, arena *on_device, arena *on_host, workspa
     arena_rewind(on_device, inputs);
     if (p->method == BIGEIG_METHOD_DIRECT)
         lay_out_direct(&b, w);
+    else if (p->method == BIGEIG_METHOD_ONE_STAGE)
+        lay_out_one_stage(&b, w);
     else
         lay_out_two_stage(&b, w);
 }

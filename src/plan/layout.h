@@ -65,12 +65,12 @@ typedef struct {
 
 typedef struct {
     triangle matrix, factor;
-    view triangular;    /* T of each block of band reflectors, side by side */
-    view band;          /* by diagonals */
-    view values;        /* real, in the job's precision */
-    view host_values;   /* doubles */
-    view host_entries;  /* 2 by n in the precision of the job: the tridiagonal, later the values */
-    view info, library; /* of the direct method */
+    view triangular;   /* T of each block of band reflectors, side by side; or single weights */
+    view band;         /* by diagonals */
+    view values;       /* real, in the job's precision */
+    view host_values;  /* doubles */
+    view host_entries; /* 2 by n in the precision of the job: the tridiagonal, later the values */
+    view info, work;   /* of the one call that the direct and the one-stage method begin with */
     load_space load;
     generalized_space generalized;
     probe_space probe;

@@ -63,8 +63,8 @@ void log_plan(const bigeig_plan *report) {
                 ", leaf %" PRId64 ", %" PRId64 " round(s) of %" PRId64 " columns\n",
                 report->devices, report->band, report->block, report->leaf, report->rounds,
                 report->slab);
-    else if (report->method == BIGEIG_METHOD_DIRECT)
-        fprintf(stderr, "bigeig: plan: direct\n");
+    else if (report->method != BIGEIG_METHOD_AUTO)
+        fprintf(stderr, "bigeig: plan: %s\n", bigeig_method_name(report->method));
     if (report->seconds > 0)
         fprintf(stderr, "bigeig: estimate: %.*f s on %d H100%s\n", report->seconds < 10 ? 3 : 0,
                 report->seconds, report->devices, report->devices > 1 ? "s (a model)" : "");

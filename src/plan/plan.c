@@ -48,8 +48,9 @@ static plan least_plan(job j, preferences wish, const machine *m, bigeig_method 
         p.slab = j.columns;
         p.diagonalize_bytes = library_bytes(m, j);
     } else {
-        p.band = wish.band && !gpu ? wish.band : GPU_BAND;
-        p.block = block_width(j.n, wish, m->kind, p.band);
+        const bool one_stage = method == BIGEIG_METHOD_ONE_STAGE;
+        p.band = one_stage ? 1 : wish.band && !gpu ? wish.band : GPU_BAND;
+        p.block = one_stage ? round_up(j.n, GPU_TILE) : block_width(j.n, wish, m->kind, p.band);
         p.leaf = wish.leaf ? wish.leaf : DEFAULT_LEAF;
         p.slab = even_slab(j.columns, ranks, wish.slab ? wish.slab : SLAB_STEP);
     }
@@ -102,9 +103,17 @@ static void widen_slabs(plan *p, const machine *m) {
     }
 }
 
+static int64_t largest_order(bigeig_method method, element type) {
+    return method == BIGEIG_METHOD_DIRECT      ? MAX_DIRECT_ORDER
+           : method == BIGEIG_METHOD_ONE_STAGE ? max_tridiagonal_order(type)
+                                               : BIGEIG_MAX_ORDER;
+}
+
 /* LAPACK beats the host's reference kernels at every size. The GPU's figures are measured. */
-static bool direct_is_faster(job j, const machine *m) {
-    return !m->kind->is_gpu || j.n < 2560;
+static bigeig_method fastest_method(job j, const machine *m) {
+    if (m->kind->is_gpu && j.n >= 128 && j.n <= max_tridiagonal_order(j.type))
+        return BIGEIG_METHOD_ONE_STAGE;
+    return !m->kind->is_gpu || j.n < 2560 ? BIGEIG_METHOD_DIRECT : BIGEIG_METHOD_TWO_STAGE;
 }
 
 enum { MAX_CANDIDATES = 4 };
@@ -112,17 +121,16 @@ enum { MAX_CANDIDATES = 4 };
 /* The least plan of each way to run the job, the fastest way first. */
 static int list_candidates(job j, preferences wish, const machine *m, plan *candidates) {
     const bool any = wish.method == BIGEIG_METHOD_AUTO;
-    const bool direct = j.n <= MAX_DIRECT_ORDER && wish.method != BIGEIG_METHOD_TWO_STAGE;
-    const bool direct_first = direct && (!any || direct_is_faster(j, m));
+    const bigeig_method first = any ? fastest_method(j, m) : wish.method;
     int count = 0;
-    if (direct_first)
-        candidates[count++] = least_plan(j, wish, m, BIGEIG_METHOD_DIRECT, 1);
+    if (first != BIGEIG_METHOD_TWO_STAGE && j.n <= largest_order(first, j.type))
+        candidates[count++] = least_plan(j, wish, m, first, 1);
     if (any)
         candidates[count++] = least_plan(j, wish, m, BIGEIG_METHOD_TWO_STAGE,
                                          (int)clamp64(j.n / ORDER_PER_DEVICE, 1, m->count));
-    if (wish.method != BIGEIG_METHOD_DIRECT)
+    if (any || first == BIGEIG_METHOD_TWO_STAGE)
         candidates[count++] = least_plan(j, wish, m, BIGEIG_METHOD_TWO_STAGE, m->count);
-    if (direct && !direct_first)
+    if (any && first != BIGEIG_METHOD_DIRECT && j.n <= MAX_DIRECT_ORDER)
         candidates[count++] = least_plan(j, wish, m, BIGEIG_METHOD_DIRECT, 1);
     return count;
 }
@@ -159,7 +167,7 @@ static void suggest(job j, preferences wish, const machine *m, failure *f) {
         failure_append(f, "; more such devices would not help");
     if (fitting)
         failure_append(f, "; n up to %" PRId64 " fits", fitting);
-    if (wish.method == BIGEIG_METHOD_DIRECT)
+    if (wish.method == BIGEIG_METHOD_DIRECT || wish.method == BIGEIG_METHOD_ONE_STAGE)
         failure_append(f, "; the two-stage method needs less for a large matrix");
 }
 
@@ -184,14 +192,14 @@ void make_plan(job j, preferences wish, const machine *m, plan *chosen, bigeig_p
     }
     if (least == UINT64_MAX) {
         fail(f, BIGEIG_ERROR_ARGUMENT,
-             "n is %" PRId64 ", but the direct method takes at most %d; use two-stage", j.n,
-             MAX_DIRECT_ORDER);
+             "n is %" PRId64 ", but the %s method takes at most %" PRId64 "; use two-stage", j.n,
+             bigeig_method_name(wish.method), largest_order(wish.method, j.type));
     } else if (first_fitting < 0 && !failed(f)) {
         refuse(f, report);
         suggest(j, wish, m, f);
     } else if (first_fitting >= 0) {
         *chosen = candidates[first_fitting];
-        if (chosen->method == BIGEIG_METHOD_TWO_STAGE && !wish.slab)
+        if (chosen->method != BIGEIG_METHOD_DIRECT && !wish.slab)
             widen_slabs(chosen, m);
         *report = describe(chosen, m);
         report->least_device_bytes = least;

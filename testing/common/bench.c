@@ -74,7 +74,7 @@ void bench_show_devices(bench *b, const bigeig_plan *plan) {
     if (changed && plan->devices > 0) { /* a bad argument has no plan */
         printf("%% using %d of %d devices", plan->devices, bigeig_device_count(b->ctx));
         if (plan->method != BIGEIG_METHOD_AUTO)
-            printf(", method %s", plan->method == BIGEIG_METHOD_DIRECT ? "direct" : "two-stage");
+            printf(", method %s", bigeig_method_name(plan->method));
         putchar('\n');
         for (int device = 0; device < plan->devices; device++) {
             printf("%% device %d: %s", device, bigeig_device_name(b->ctx, device));

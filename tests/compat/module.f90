@@ -68,6 +68,7 @@ contains
         call expect(len(bigeig_stage_name(BIGEIG_STAGE_PRODUCT)) > 0, "last stage")
         call expect(len(bigeig_stage_name(BIGEIG_STAGE_PRODUCT + 1)) == 0, "past the last stage")
         call expect(len(bigeig_purpose_name(BIGEIG_PURPOSE_STAGING)) > 0, "last purpose")
+        call expect(bigeig_method_name(BIGEIG_METHOD_ONE_STAGE) == "one-stage", "last method")
         call expect(bigeig_device_count(ctx) == 2, "device count")
         call expect(bigeig_device_name(ctx, 1) == "cpu", "device name")
         call expect(bigeig_device_gpu(ctx, 1) == -1, "device number")

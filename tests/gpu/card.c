@@ -40,6 +40,7 @@ static void leaves_the_card_as_it_was(void) {
             const eigenproblem p = random_problem(type, 1, 300);
             solve_and_check(small_rig(1), &p, with_vectors);
             solve_and_check(direct_rig(), &p, with_vectors);
+            solve_and_check(one_stage_rig(), &p, with_vectors);
         }
         close_contexts();
         free_after[round] = free_on_card();
@@ -136,7 +137,7 @@ static void waits_for_the_callers_stream(void) {
 /* Every seventh is refused for memory, and every eleventh fails on a NaN after it has allocated. */
 static void mixed_solve(const eigenproblem *p, int64_t turn) {
     const scope one = begin_scope();
-    rig r = turn % 3 ? small_rig(turn % 5 ? 1 : 4) : direct_rig();
+    rig r = turn % 3 ? small_rig(turn % 5 ? 1 : 4) : turn % 4 ? one_stage_rig() : direct_rig();
     r.memory = turn % 7 ? 0 : 1000;
     bigeig_context *ctx = context_for(r);
     eigen_call c =

@@ -17,6 +17,9 @@ static void solver_kernels(void) {
         const eigenproblem generalized = random_problem(type, 1 + (int)type % 3, 300);
         solve_twinned(small_rig(4), &generalized, uplo_at(type));
         solve_twinned(direct_rig(), &generalized, 'L');
+        /* Rounding differences grow from column to column, so this one is small. */
+        const eigenproblem small = random_problem(type, 0, 35);
+        solve_twinned(one_stage_rig(), &small, 'L');
     }
 }
 
@@ -73,6 +76,8 @@ static void small_job(element type) {
     const eigenproblem p = random_problem(type, (int)type, n);
     solve_and_check(small_rig(type == ELEMENT_S ? 4 : 1), &p,
                     (request){.jobz = 'V', .uplo = uplo_at(type)});
+    const eigenproblem small = random_problem(type, 0, 35);
+    solve_and_check(one_stage_rig(), &small, (request){.jobz = 'V', .uplo = 'L'});
     const twin t = random_twin(small_rig(1), type, uplo_at(type), n, n);
     check_product(&t, (product_request){'T', 2, 3, 1, 1, 9, false});
 }

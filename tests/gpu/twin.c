@@ -77,6 +77,10 @@ static double results_apart(const operation *got, const operation *wanted) {
         return distance(got->dense.a, wanted->dense.a, LOWER);
     case OP_DIAGONALIZE:
         return distance(got->dense.values, wanted->dense.values, WHOLE);
+    case OP_TRIDIAGONALIZE:
+        return distance(got->tridiagonal.a, wanted->tridiagonal.a, LOWER) +
+               distance(got->tridiagonal.diagonals, wanted->tridiagonal.diagonals, WHOLE) +
+               distance(got->tridiagonal.weights, wanted->tridiagonal.weights, WHOLE);
     case OP_FACTOR_PANEL:
         return distance(got->panel.a, wanted->panel.a, UPPER) +
                distance(got->panel.v, wanted->panel.v, WHOLE) +

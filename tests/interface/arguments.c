@@ -22,6 +22,7 @@ void names(void) {
         words[p] = bigeig_purpose_name(p);
     expect_distinct(words, BIGEIG_PURPOSE_STAGING + 1);
     EXPECT(!bigeig_stage_name(BIGEIG_STAGE_PRODUCT + 1));
+    EXPECT(!bigeig_method_name(BIGEIG_METHOD_ONE_STAGE + 1));
     EXPECT(!bigeig_purpose_name(BIGEIG_PURPOSE_STAGING + 1));
     expect_text(bigeig_version(), scoped_text("%d.%d.%d", BIGEIG_VERSION_MAJOR,
                                               BIGEIG_VERSION_MINOR, BIGEIG_VERSION_PATCH));
@@ -125,6 +126,10 @@ void bad_planner_arguments(void) {
     refused(c, bigeig_plan_solve(c, &(bigeig_job){size, 10, 0, 'd', 'V', 4}, &p), "itype");
     refused(c, bigeig_plan_solve(c, &(bigeig_job){size, 92673, 0, 'd', 'V', 0}, &p),
             "n is 92673, but the direct method");
+    refused(c,
+            bigeig_plan_solve(context_for(one_stage_rig()),
+                              &(bigeig_job){size, 1281, 0, 'z', 'V', 0}, &p),
+            "n is 1281, but the one-stage method takes at most 1280");
     refused(c, bigeig_plan_matrix(c, 'd', 'X', 1, 1, &p), "shape");
     refused(NULL, bigeig_plan_solve_on(NULL, 0, 1 << 30, &good, &p), "gpus is 0");
     refused(NULL, bigeig_last_plan(NULL, &p), "ctx is NULL");

@@ -65,6 +65,7 @@ void good_settings(void) {
     EXPECT(parsed("DEVICES", "CPU").devices.count == 1);
     EXPECT(parsed("method", "auto").wish.method == BIGEIG_METHOD_AUTO);
     EXPECT(parsed("method", "two-stage").wish.method == BIGEIG_METHOD_TWO_STAGE);
+    EXPECT(parsed("method", "One-Stage").wish.method == BIGEIG_METHOD_ONE_STAGE);
     EXPECT(parsed("method", "direct").wish.method == BIGEIG_METHOD_DIRECT);
     EXPECT(parsed("max_devices", "3").max_devices == 3);
     EXPECT(parsed("log", "2").log == 2);

@@ -178,6 +178,8 @@ void faults_in_solves(void) {
     fail_solve("values", tiny_rig(2), true, p, values, LIST(FAULT_OPERATION, FAULT_CANCEL));
     fail_solve("direct", direct_rig(), true, p, vectors,
                LIST(FAULT_DEVICE_MEMORY, FAULT_OPERATION, FAULT_CONTROL, FAULT_CANCEL));
+    fail_solve("one-stage", one_stage_rig(), true, p, vectors,
+               LIST(FAULT_DEVICE_MEMORY, FAULT_OPERATION, FAULT_CONTROL, FAULT_CANCEL));
 
     /* Large enough that transfers start threads, in both directions. */
     rig wide_slabs = small_rig(2);

@@ -34,6 +34,10 @@ rig direct_rig(void) {
     return (rig){1, {.method = BIGEIG_METHOD_DIRECT}, 0};
 }
 
+rig one_stage_rig(void) {
+    return (rig){1, {.method = BIGEIG_METHOD_ONE_STAGE}, 0};
+}
+
 rig rig_for_order(int64_t devices, int64_t n) {
     rig r = small_rig(devices);
     if (!gpu_cases && n > 100) {
@@ -49,8 +53,9 @@ rig rig_for_order(int64_t devices, int64_t n) {
 const char *rig_text(rig r) {
     const preferences w = r.wish;
     const char *limit = r.memory ? scoped_text(" memory=%" PRId64, r.memory) : "";
-    if (w.method == BIGEIG_METHOD_DIRECT)
-        return scoped_text("devices=%" PRId64 " direct%s", r.devices, limit);
+    if (w.method == BIGEIG_METHOD_DIRECT || w.method == BIGEIG_METHOD_ONE_STAGE)
+        return scoped_text("devices=%" PRId64 " %s%s", r.devices, bigeig_method_name(w.method),
+                           limit);
     return scoped_text("devices=%" PRId64 "%s band=%" PRId64 " block=%" PRId64 " leaf=%" PRId64
                        " slab=%" PRId64 "%s",
                        r.devices, w.method == BIGEIG_METHOD_AUTO ? " auto" : "", w.band, w.block,

@@ -22,6 +22,7 @@ int64_t device_count_at(int64_t turn);
 /* The two-stage method with the smallest sizes that cross every edge. */
 rig small_rig(int64_t devices);
 rig direct_rig(void);
+rig one_stage_rig(void);
 
 /* The same, with blocks that keep a matrix of order n quick on cpu devices. */
 rig rig_for_order(int64_t devices, int64_t n);

@@ -63,6 +63,7 @@ void TYPED(multiply)(view c, scalar beta, scalar alpha, char trans_a, view a, ch
 
 host_kernel TYPED(host_gemm), TYPED(host_trsm), TYPED(host_cholesky), TYPED(host_diagonalize),
     TYPED(host_hermitian_product);
-host_kernel TYPED(host_factor_panel), TYPED(host_chase), TYPED(host_apply_wave);
+host_kernel TYPED(host_tridiagonalize), TYPED(host_factor_panel), TYPED(host_chase),
+    TYPED(host_apply_wave);
 
 #endif

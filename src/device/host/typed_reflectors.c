@@ -50,6 +50,26 @@ static void reflect_both_sides(int size, scalar *block, int ld, const scalar *v,
     (CblasColMajor, CblasLower, size, BLAS_SCALAR(-1), v, 1, w, 1, block, ld);
 }
 
+void TYPED(host_tridiagonalize)(const operation *op, void *scratch) {
+    const view a = op->tridiagonal.a, diagonals = op->tridiagonal.diagonals;
+    const int n = (int)a.rows;
+    scalar *v = scratch, *next = v + n, tau = 0;
+    for (int j = 0; j < n; j++) {
+        const int below = n - j - 1;
+        scalar *column = entry(a, j, j);
+        const scalar next_tau = below ? eliminate(below, column + 1, next) : 0;
+        *entry(diagonals, 0, j) = (real)creal(column[0]);
+        *entry(diagonals, 1, j) = below ? column[1] : 0;
+        *entry(op->tridiagonal.weights, 0, j) = tau == 0 ? 1 : 1 / conjugate(tau);
+        for (int i = 0; i <= below; i++)
+            column[i] = tau == 0 ? 0 : v[i];
+        memcpy(v, next, (size_t)below * sizeof *v);
+        tau = next_tau;
+        if (below)
+            reflect_both_sides(below, entry(a, j + 1, j + 1), (int)a.ld, v, tau, next);
+    }
+}
+
 /* The band by diagonals is a dense matrix with a leading dimension one smaller. */
 void TYPED(host_chase)(const operation *op, void *scratch) {
     const sweep_shape *shape = &op->shape.sweeps;
