@@ -166,6 +166,7 @@ static void cuda_run(device *d, stream s, const operation *op) {
         [OP_SURVEY] = launch_survey,
         [OP_SCALE] = launch_scale,
         [OP_HERMITIAN_PRODUCT] = launch_hermitian_product,
+        [OP_INNER_PRODUCTS] = launch_inner_products,
         [OP_TRIDIAGONALIZE] = launch_tridiagonalize,
         [OP_FACTOR_PANEL] = launch_factor_panel,
         [OP_CHASE] = launch_chase,

@@ -21,7 +21,7 @@ typedef cudaError_t launcher(const gpu *g, const operation *op);
 launcher launch_combine, launch_transpose, launch_fill_upper, launch_survey, launch_scale;
 launcher launch_thin_product, launch_wide_product, launch_factor_panel, launch_chase,
     launch_apply_wave;
-launcher launch_tridiagonalize;
+launcher launch_inner_products, launch_tridiagonalize;
 launcher launch_solve_merges, launch_merge_columns, launch_descend, launch_apply_leaves;
 
 /* One diagonal tile of OP_CHOLESKY, with `first` rows before it. Sets info only if that is 0. */

@@ -163,7 +163,7 @@ __global__ __launch_bounds__(THREADS, 1) void tridiagonalize(matrix<T> a, matrix
 cudaError_t launch_tridiagonalize(const gpu *g, const operation *op) {
     return with_type(op->tridiagonal.a.type, [&](auto zero) {
         using T = decltype(zero);
-        constexpr int MOST = (sizeof(T) == 16 ? MAX_TRIDIAGONAL_ORDER / 2 : MAX_TRIDIAGONAL_ORDER);
+        constexpr int MOST = MAX_TRIDIAGONAL_ORDER / parts_of<T>;
         matrix<T> a(op->tridiagonal.a), diagonals(op->tridiagonal.diagonals),
             weights(op->tridiagonal.weights);
         auto *work = array_of<doubled<T>>(op->tridiagonal.work);

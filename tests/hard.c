@@ -46,13 +46,13 @@ static void low_rank(void) {
 /* Each panel's reflectors are nearly parallel, or would be if its rounding errors were reflected.
  * With a large diagonal, any error in their inner products shows in the eigenvalues. */
 static void repeated_rows(void) {
-    enum { N = 365 };
-    for (int64_t turn = 0; turn < 4; turn++) {
+    for (int64_t turn = 0; turn < 8; turn++) {
         const scope one = begin_scope();
-        const bool steps = turn / 2;
-        const view a = zeros(ELEMENT_D, N, N);
-        for (int64_t j = 0; j < N; j++)
-            for (int64_t i = j; i < N; i++)
+        const bool steps = turn / 2 % 2;
+        const int64_t n = turn < 4 ? 365 : 320;
+        const view a = zeros(ELEMENT_D, n, n);
+        for (int64_t j = 0; j < n; j++)
+            for (int64_t i = j; i < n; i++)
                 put(a, i, j,
                     i == j                                          ? 1.03
                     : !steps || (j < GPU_BAND && i >= j + GPU_BAND) ? 5e-4

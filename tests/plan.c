@@ -224,8 +224,8 @@ static void estimates_are_near_measurements(void) {
         char precision;
         int itype;
         double seconds; /* with vectors, on one H100 */
-    } measured[] = {{1024, 'd', 0, 0.011}, {8192, 'd', 0, 0.234}, {32768, 'd', 0, 5.99},
-                    {92673, 'd', 0, 111},  {16384, 'z', 0, 2.72}, {16384, 's', 0, 0.888},
+    } measured[] = {{1024, 'd', 0, 0.0073}, {8192, 'd', 0, 0.234}, {32768, 'd', 0, 5.99},
+                    {92673, 'd', 0, 111},   {16384, 'z', 0, 2.72}, {16384, 's', 0, 0.888},
                     {16384, 'd', 1, 1.26}};
     for (int64_t k = 0; k < COUNT(measured); k++) {
         bigeig_job j = vectors_job(measured[k].n, 0);

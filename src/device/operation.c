@@ -14,6 +14,7 @@ const char *operation_name(opcode code) {
         [OP_CHOLESKY] = "cholesky",
         [OP_DIAGONALIZE] = "diagonalize",
         [OP_HERMITIAN_PRODUCT] = "hermitian_product",
+        [OP_INNER_PRODUCTS] = "inner_products",
         [OP_TRIDIAGONALIZE] = "tridiagonalize",
         [OP_FACTOR_PANEL] = "factor_panel",
         [OP_CHASE] = "chase",

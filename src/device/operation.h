@@ -20,6 +20,7 @@ typedef enum {
     OP_CHOLESKY,
     OP_DIAGONALIZE,
     OP_HERMITIAN_PRODUCT,
+    OP_INNER_PRODUCTS,
     OP_TRIDIAGONALIZE,
     OP_FACTOR_PANEL,
     OP_CHASE,
@@ -89,6 +90,12 @@ typedef struct {
         struct {
             view y, storage, x, work;
         } hermitian;
+
+        /* OP_INNER_PRODUCTS: c = a^H b for two panels, with the sums taken in short runs. `work` is
+         * that of a Hermitian product with a panel. */
+        struct {
+            view c, a, b, work;
+        } inner;
 
         /* OP_TRIDIAGONALIZE: a, which holds both triangles, is Q T Q^H for a real T, whose two
          * diagonals go to the rows of `diagonals`. Q is the product of the reflectors
@@ -174,10 +181,11 @@ enum {
     WIDE_TARGET_BLOCKS = 4096 /* and thread blocks past which it cuts no further */
 };
 
-/* OP_TRIDIAGONALIZE keeps three columns in shared memory, of which some cards have 64 KiB. */
+/* OP_TRIDIAGONALIZE keeps three columns in shared memory, of which some cards have 64 KiB. Complex
+ * matrices stop at half the order, in both precisions. */
 enum { MAX_TRIDIAGONAL_ORDER = 2560 };
 SHARED_INLINE int64_t max_tridiagonal_order(element type) {
-    return type == ELEMENT_Z ? MAX_TRIDIAGONAL_ORDER / 2 : MAX_TRIDIAGONAL_ORDER;
+    return is_complex(type) ? MAX_TRIDIAGONAL_ORDER / 2 : MAX_TRIDIAGONAL_ORDER;
 }
 
 /* A thin product keeps a sum for every row of every block column, and for every column of every

@@ -147,7 +147,9 @@ static void form_update(const block_column *b, int64_t panel, const backlog *lat
 
     const view inner = view_rows(s->small, 0, b->band),
                swapped = pending(b, b->swapped, top, panel, panel + 1);
-    gemm(d, inner, 0, 1, 'C', vt, 'N', w);
+    /* Not a gemm: where rows of A repeat, so do the terms of these sums, and the errors of one long
+     * run all lean one way. */
+    submit(d, &(operation){OP_INNER_PRODUCTS, .inner = {inner, vt, w, s->product_work}});
     gemm(d, w, 1, -0.5, 'N', v, 'N', inner);
     copy(d, view_cols(swapped, 0, b->band), w);
     copy(d, view_cols(swapped, b->band, b->band), v);

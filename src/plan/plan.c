@@ -111,7 +111,7 @@ static int64_t largest_order(bigeig_method method, element type) {
 
 /* LAPACK beats the host's reference kernels at every size. The GPU's figures are measured. */
 static bigeig_method fastest_method(job j, const machine *m) {
-    if (m->kind->is_gpu && j.n >= 128 && j.n <= max_tridiagonal_order(j.type))
+    if (m->kind->is_gpu && j.n >= 64 && j.n <= max_tridiagonal_order(j.type))
         return BIGEIG_METHOD_ONE_STAGE;
     return !m->kind->is_gpu || j.n < 2560 ? BIGEIG_METHOD_DIRECT : BIGEIG_METHOD_TWO_STAGE;
 }

@@ -62,7 +62,7 @@ static inline scalar *entries(view v) {
 void TYPED(multiply)(view c, scalar beta, scalar alpha, char trans_a, view a, char trans_b, view b);
 
 host_kernel TYPED(host_gemm), TYPED(host_trsm), TYPED(host_cholesky), TYPED(host_diagonalize),
-    TYPED(host_hermitian_product);
+    TYPED(host_hermitian_product), TYPED(host_inner_products);
 host_kernel TYPED(host_tridiagonalize), TYPED(host_factor_panel), TYPED(host_chase),
     TYPED(host_apply_wave);
 

@@ -18,22 +18,21 @@ void TYPED(multiply)(view c, scalar beta, scalar alpha, char trans_a, view a, ch
      (int)b.ld, BLAS_SCALAR(beta), entries(c), (int)c.ld);
 }
 
-/* The inner products of a panel's reflectors can have equal terms, whose errors all lean one way.
- * So a small result's long sums are taken in runs, which cuts the error from k to 2 sqrt(k). */
 void TYPED(host_gemm)(const operation *op, void *scratch) {
     (void)scratch;
-    const view a = op->product.a, b = op->product.b, c = op->product.c;
-    const scalar alpha = make_scalar(op->alpha), beta = make_scalar(op->beta);
-    if (op->trans_a == 'N' || op->trans_b != 'N' || max64(c.rows, c.cols) > 128 || a.rows < 64) {
-        TYPED(multiply)(c, beta, alpha, op->trans_a, a, op->trans_b, b);
-        return;
-    }
+    TYPED(multiply)
+    (op->product.c, make_scalar(op->beta), make_scalar(op->alpha), op->trans_a, op->product.a,
+     op->trans_b, op->product.b);
+}
+
+void TYPED(host_inner_products)(const operation *op, void *scratch) {
+    (void)scratch;
+    const view a = op->inner.a, b = op->inner.b;
     const int64_t run = (int64_t)sqrt((double)a.rows);
     for (int64_t row = 0; row < a.rows; row += run) {
         const int64_t rows = min64(run, a.rows - row);
         TYPED(multiply)
-        (c, row ? 1 : beta, alpha, op->trans_a, view_rows(a, row, rows), 'N',
-         view_rows(b, row, rows));
+        (op->inner.c, row ? 1 : 0, 1, 'C', view_rows(a, row, rows), 'N', view_rows(b, row, rows));
     }
 }
 

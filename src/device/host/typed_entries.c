@@ -99,6 +99,7 @@ host_kernel *const TYPED(host_kernels)[OP_COUNT] = {
     [OP_CHOLESKY] = TYPED(host_cholesky),
     [OP_DIAGONALIZE] = TYPED(host_diagonalize),
     [OP_HERMITIAN_PRODUCT] = TYPED(host_hermitian_product),
+    [OP_INNER_PRODUCTS] = TYPED(host_inner_products),
     [OP_TRIDIAGONALIZE] = TYPED(host_tridiagonalize),
     [OP_FACTOR_PANEL] = TYPED(host_factor_panel),
     [OP_CHASE] = TYPED(host_chase),

@@ -147,6 +147,9 @@ const char *kernel_complaint(const operation *op, const int64_t *origins) {
         return view_bytes(op->panel.work) < panel_work_bytes(op->panel.a.rows, op->panel.a.cols)
                    ? "too little work space"
                    : NULL;
+    case OP_INNER_PRODUCTS:
+        return view_bytes(op->inner.work) < view_bytes(op->inner.c) ? "too little work space"
+                                                                    : NULL;
     case OP_TRSM:
         return a.rows != a.cols || a.rows != (op->right ? c.cols : c.rows)
                    ? "the triangle does not match"
@@ -171,6 +174,8 @@ int64_t operation_flops(const operation *op) {
     switch (op->code) {
     case OP_GEMM:
         return 2 * entries * (op->trans_a == 'N' ? a.cols : a.rows);
+    case OP_INNER_PRODUCTS:
+        return 2 * entries * op->inner.a.rows;
     case OP_TRSM:
         return entries * a.rows;
     case OP_CHOLESKY:

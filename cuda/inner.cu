@@ -1,0 +1,67 @@
+// The inner products of two panels of 64 columns, summed in runs.
+//
+// A thread block owns a run of rows, and a warp 16 by 32 entries of that run's share. A second
+// kernel adds the shares in a fixed order.
+#include "mma.cuh"
+
+namespace {
+
+constexpr int WIDTH = GPU_BAND, THREADS = 256, LEAST_RUN = 16, ADDERS = 8;
+
+template <class T>
+__global__ __launch_bounds__(THREADS) void multiply_runs(matrix<T> a, matrix<T> b, T *shares,
+                                                         int64_t run) {
+    const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4, warp = threadIdx.x / 32;
+    const int row = warp % 4 * 16 + g, left = warp / 4 * 32;
+    const int64_t top = blockIdx.x * run, end = min64(top + run, a.rows);
+    tile_sum<wide<T>> sums[4];
+#pragma unroll 4
+    for (int64_t k = top; k < end; k += 8) {
+        auto entry = [&](const matrix<T> &m, int i, int col) {
+            return convert<wide<T>>(k + 2 * t + i < end ? m(k + 2 * t + i, col) : T{});
+        };
+        wide<T> from_a[4];
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            from_a[i] = conjugate(entry(a, i % 2, row + i / 2 * 8));
+#pragma unroll
+        for (int tile = 0; tile < 4; tile++)
+            sums[tile].add(from_a, entry(b, 0, left + 8 * tile + g),
+                           entry(b, 1, left + 8 * tile + g));
+    }
+    T *out = shares + (blockIdx.x * WIDTH + left + 2 * t) * WIDTH + row;
+#pragma unroll
+    for (int tile = 0; tile < 4; tile++)
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            out[(8 * tile + i % 2) * WIDTH + i / 2 * 8] = convert<T>(sums[tile][i]);
+}
+
+// A thread block owns a column of c, and ADDERS threads each of its entries.
+template <class T> __global__ void add_runs(matrix<T> c, const T *shares, int count) {
+    const int row = threadIdx.x / ADDERS;
+    doubled<T> sum{};
+#pragma unroll 4
+    for (int i = threadIdx.x % ADDERS; i < count; i += ADDERS)
+        sum += convert<doubled<T>>(shares[(i * WIDTH + blockIdx.x) * WIDTH + row]);
+    for (int mask = 1; mask < ADDERS; mask *= 2)
+        sum += from_partner(sum, mask);
+    if (threadIdx.x % ADDERS == 0)
+        c(row, blockIdx.x) = convert<T>(sum);
+}
+
+} // namespace
+
+cudaError_t launch_inner_products(const gpu *g, const operation *op) {
+    const view a = op->inner.a, c = op->inner.c;
+    const int64_t most = min64(2 * g->processors, view_bytes(op->inner.work) / view_bytes(c)),
+                  run = round_up(ceil_div(a.rows, most), LEAST_RUN);
+    const unsigned count = blocks_for(a.rows, run);
+    return with_type(c.type, [&](auto zero) {
+        using T = decltype(zero);
+        T *shares = array_of<T>(op->inner.work);
+        multiply_runs<<<count, THREADS, 0, g->stream>>>(matrix<T>(a), matrix<T>(op->inner.b),
+                                                        shares, run);
+        add_runs<<<WIDTH, WIDTH * ADDERS, 0, g->stream>>>(matrix<T>(c), shares, int(count));
+    });
+}
