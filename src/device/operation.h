@@ -91,8 +91,8 @@ typedef struct {
             view y, storage, x, work;
         } hermitian;
 
-        /* OP_INNER_PRODUCTS: c = a^H b for two panels, with the sums taken in short runs. `work` is
-         * that of a Hermitian product with a panel. */
+        /* OP_INNER_PRODUCTS: c = a^H b, with the sums taken in short runs. b is a panel, and a is
+         * one or more. `work` is that of a Hermitian product with a panel. */
         struct {
             view c, a, b, work;
         } inner;

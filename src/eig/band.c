@@ -128,6 +128,14 @@ static void factor_panel(const block_column *b, int64_t panel) {
                                       b->work->reduction.panel_work}});
 }
 
+/* Not a gemm: where rows of A repeat, so do the terms of these sums, and the errors of one long run
+ * all lean one way. */
+static void inner_products(const block_column *b, view c, view left, view right) {
+    submit(b->rank->device,
+           &(operation){OP_INNER_PRODUCTS,
+                        .inner = {c, left, right, b->work->reduction.product_work}});
+}
+
 /* W = Y - V (V T)^H Y / 2, with Y = A V T. Each rank adds its block columns of the stale A to Y,
  * and its share of the pending updates. */
 static void form_update(const block_column *b, int64_t panel, const backlog *late) {
@@ -147,9 +155,7 @@ static void form_update(const block_column *b, int64_t panel, const backlog *lat
 
     const view inner = view_rows(s->small, 0, b->band),
                swapped = pending(b, b->swapped, top, panel, panel + 1);
-    /* Not a gemm: where rows of A repeat, so do the terms of these sums, and the errors of one long
-     * run all lean one way. */
-    submit(d, &(operation){OP_INNER_PRODUCTS, .inner = {inner, vt, w, s->product_work}});
+    inner_products(b, inner, vt, w);
     gemm(d, w, 1, -0.5, 'N', v, 'N', inner);
     copy(d, view_cols(swapped, 0, b->band), w);
     copy(d, view_cols(swapped, b->band, b->band), v);
@@ -171,16 +177,14 @@ static void keep_reflectors(const block_column *b) {
     device *d = b->rank->device;
     const band_space *s = &b->work->reduction;
     const view v = block_v(b, column_at(b, b->index)), t = block_t(b);
-    const view gram = view_part(s->gram, 0, 0, t.rows, t.cols);
     zero(d, view_rows(v, 0, min64(v.cols, v.rows)));
     zero(d, t);
-    for (int64_t panel = 0, at = 0; panel < b->panels; panel++, at += b->band)
-        copy(d, view_part(v, at, at, v.rows - at, b->band), panel_v(b, panel));
-    gemm(d, gram, 0, 1, 'C', v, 'N', v);
     for (int64_t panel = 0, at = 0; panel < b->panels; panel++, at += b->band) {
-        const view coupling = view_rows(s->small, 0, at);
+        const view gram = view_rows(s->gram, 0, at), coupling = view_rows(s->small, 0, at);
+        copy(d, view_part(v, at, at, v.rows - at, b->band), panel_v(b, panel));
+        inner_products(b, gram, view_part(v, at, 0, v.rows - at, at), panel_v(b, panel));
         copy(d, view_part(t, at, at, b->band, b->band), panel_t(b, panel));
-        gemm(d, coupling, 0, 1, 'N', view_part(gram, 0, at, at, b->band), 'N', panel_t(b, panel));
+        gemm(d, coupling, 0, 1, 'N', gram, 'N', panel_t(b, panel));
         gemm(d, view_part(t, 0, at, at, b->band), 0, -1, 'N', view_part(t, 0, 0, at, at), 'N',
              coupling);
     }

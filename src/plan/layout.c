@@ -85,7 +85,7 @@ static band_space lay_out_band(const builder *b, const triangle_shape *shape) {
     }
     s.vt = scratch(b, rows, band);
     s.small = scratch(b, 2 * block, band);
-    s.gram = scratch(b, block, block);
+    s.gram = scratch(b, block, band);
     s.sum = sum_scratch(b, 2 * band, rows + 2 * band);
     s.panel_work = scratch_bytes(b, panel_work_bytes(b->n, band));
     s.product_work = scratch_bytes(b, hermitian_work_bytes(shape, b->type, band));
