@@ -198,6 +198,24 @@ static void cards_that_are_absent(void) {
     }
 }
 
+static void methods_by_order(void) {
+    static const struct {
+        int64_t n;
+        char precision;
+        bigeig_method method;
+    } edges[] = {{63, 'd', BIGEIG_METHOD_DIRECT},      {64, 'd', BIGEIG_METHOD_ONE_STAGE},
+                 {2560, 's', BIGEIG_METHOD_ONE_STAGE}, {2561, 's', BIGEIG_METHOD_TWO_STAGE},
+                 {1280, 'z', BIGEIG_METHOD_ONE_STAGE}, {1281, 'z', BIGEIG_METHOD_DIRECT},
+                 {2559, 'c', BIGEIG_METHOD_DIRECT},    {2560, 'c', BIGEIG_METHOD_TWO_STAGE}};
+    for (int64_t k = 0; k < COUNT(edges); k++) {
+        bigeig_plan p;
+        bigeig_job j = vectors_job(edges[k].n, 0);
+        j.precision = edges[k].precision;
+        if (expect_success(NULL, plan_on_cards(4, 40 * GIB, j, &p)))
+            EXPECT(p.method == edges[k].method && p.devices == 1);
+    }
+}
+
 static void subsets_take_less(void) {
     bigeig_plan all, tenth, none;
     bigeig_job j = vectors_job(32768, 0);
@@ -330,6 +348,7 @@ int main(int argc, char **argv) {
     static const test tests[] = {TEST(least_memory_runs),
                                  TEST(slabs_give_way),
                                  TEST(cards_that_are_absent),
+                                 TEST(methods_by_order),
                                  TEST(subsets_take_less),
                                  TEST(estimates_are_near_measurements),
                                  TEST(estimates_follow_the_job),

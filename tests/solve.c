@@ -37,6 +37,7 @@ static void one_stage_method(void) {
         solve_random(one_stage_rig(), type_at(t), 512 + t % 2, t);
     solve_random(one_stage_rig(), ELEMENT_Z, max_tridiagonal_order(ELEMENT_Z), 0);
     solve_random(one_stage_rig(), ELEMENT_D, 2131, 1);
+    solve_random(one_stage_rig(), ELEMENT_S, max_tridiagonal_order(ELEMENT_S), 0);
 }
 
 /* On cpu devices that is every size up to four blocks, and the edges where each of eight devices

@@ -65,11 +65,11 @@ BIGEIG_API void bigeig_config_destroy(bigeig_config *config);
  *   devices        "0,1,2,3"; "0,0" (two logical devices on one card); "cpu"; "cpu:4"
  *   max_devices    use only the first so many of them
  *   device_memory  most bytes to allocate on one device: "40GiB", "512MiB", "1000000"
- *   method         "auto", "two-stage", "direct" or "one-stage"
+ *   method         "auto", "two-stage", "direct" or "one-stage" (n to 2560, or 1280 if complex)
  *   log            "1": devices, plan, progress and stage times on stderr; "2": transfers too
  *   probe          "0": skip the O(n^2) check of the standard problem's solution
  *   verify         "1": probe every step, strictly, and check every transfer to or from the host
- *   band, block, leaf, slab   sizes of the two-stage method; "0" leaves one to the planner
+ *   band, block, leaf, slab   sizes for tests and tuning; "0" leaves one to the planner
  *   strict         "1": cpu devices check every access and delay work as a GPU may (for tests) */
 BIGEIG_API bigeig_status bigeig_config_set(bigeig_config *config, const char *name,
                                            const char *value);

@@ -192,9 +192,9 @@ static void run_steps(solver *s) {
         make_standard(s, &a);
     else
         s->value_exponent = normalize(r, &w->matrix, &w->load, &a);
-    enter(s, direct ? BIGEIG_STAGE_DIRECT : BIGEIG_STAGE_BAND, 1);
     if (s->plan->probed)
         prepare_probe(r, w);
+    enter(s, direct ? BIGEIG_STAGE_DIRECT : BIGEIG_STAGE_BAND, 1);
     if (direct) {
         diagonalize_directly(r, w, p->job.columns > 0);
     } else {

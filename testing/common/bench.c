@@ -116,7 +116,7 @@ static void print_memory(const bigeig_memory *memory) {
 }
 
 void print_plan(const bigeig_plan *plan) {
-    if (plan->method == BIGEIG_METHOD_TWO_STAGE)
+    if (plan->band)
         printf("%% plan: band %" PRId64 ", block %" PRId64 ", leaf %" PRId64 ", slab %" PRId64
                ", rounds %" PRId64 "\n",
                plan->band, plan->block, plan->leaf, plan->slab, plan->rounds);

@@ -17,6 +17,7 @@ void faults_in_resident_matrices(void);
 void flipped_transfers(void);
 void flipped_results(void);
 void flipped_results_by_default(void);
+void flipped_one_stage_results(void);
 void flipped_generalized_steps(void);
 void ill_conditioned_pencils_pass(void);
 void refused_direct_answer(void);

@@ -167,6 +167,16 @@ void flipped_results_by_default(void) {
     }
 }
 
+void flipped_one_stage_results(void) {
+    pair p = open_pair(one_stage_rig());
+    const eigenproblem problem = random_problem(ELEMENT_D, 0, gpu_cases ? 300 : 34);
+    p.checked = default_context(one_stage_rig());
+    p.problem = &problem;
+    p.asked = (request){'V', .uplo = 'L'};
+    flip_stages(&p, 0,
+                LIST(BIGEIG_STAGE_BAND, BIGEIG_STAGE_TREE_VECTORS, BIGEIG_STAGE_BAND_VECTORS));
+}
+
 void flipped_generalized_steps(void) {
     pair p = open_pair(small_rig(2));
     for (int itype = 1; itype <= 3; itype++) {

@@ -42,10 +42,10 @@ static void reflect_both_sides(int size, scalar *block, int ld, const scalar *v,
                                scalar *w) {
     COMPLEX_OR_REAL(BLAS(hemv), BLAS(symv))
     (CblasColMajor, CblasLower, size, BLAS_SCALAR(tau), block, ld, v, 1, BLAS_SCALAR(0), w, 1);
-    scalar dot = 0;
+    COMPLEX_OR_REAL(long double complex, long double) dot = 0; /* as in eliminate */
     for (int i = 0; i < size; i++)
         dot += conjugate(v[i]) * w[i];
-    BLAS(axpy)(size, BLAS_SCALAR(-conjugate(tau) * dot / 2), v, 1, w, 1);
+    BLAS(axpy)(size, BLAS_SCALAR(-conjugate(tau) * (scalar)dot / 2), v, 1, w, 1);
     COMPLEX_OR_REAL(BLAS(her2), BLAS(syr2))
     (CblasColMajor, CblasLower, size, BLAS_SCALAR(-1), v, 1, w, 1, block, ld);
 }
