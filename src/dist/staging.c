@@ -101,13 +101,15 @@ static int lane_event(const lane *l, int slot) {
     return EVENT_STAGING + 2 * l->index + slot;
 }
 
-/* The device may still be reading the buffer, even for an earlier transfer. */
+/* The device may still be reading the buffer, even for an earlier transfer. After a failure,
+ * wait_for does not wait. */
 static void start_piece(const lane *l, int slot, parcel piece, direction way) {
     device *d = l->shipment->rank->device;
     const view buffer = lane_buffer(l, slot, piece.outer);
     if (way == INWARD) {
         wait_for(d, lane_event(l, slot));
-        copy_on_host(buffer, piece.outer);
+        if (!failed(d->failure))
+            copy_on_host(buffer, piece.outer);
     }
     copy(d, way == INWARD ? piece.inner : buffer, way == INWARD ? buffer : piece.inner);
     record(d, STREAM_COMPUTE, lane_event(l, slot));
