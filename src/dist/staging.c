@@ -108,7 +108,7 @@ static void start_piece(const lane *l, int slot, parcel piece, direction way) {
     const view buffer = lane_buffer(l, slot, piece.outer);
     if (way == INWARD) {
         wait_for(d, lane_event(l, slot));
-        if (!failed(d->failure))
+        if (!rank_failed(l->shipment->rank))
             copy_on_host(buffer, piece.outer);
     }
     copy(d, way == INWARD ? piece.inner : buffer, way == INWARD ? buffer : piece.inner);
