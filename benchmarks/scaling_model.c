@@ -12,6 +12,7 @@ static double seconds_for(int64_t n, int cards, int64_t gib, link_speed link) {
     static const backend gpu = {.is_gpu = true};
     static machine m = {.kind = &gpu};
     m.count = cards;
+    m.fast_links = link.bytes_per_second >= nvlink_link.bytes_per_second;
     m.nodes = cards > CARDS_PER_NODE ? cards / CARDS_PER_NODE : 0;
     for (int i = 0; i < cards; i++)
         m.rooms[i].available = (gib << 30) - overhead_bytes(&m);
@@ -21,6 +22,7 @@ static double seconds_for(int64_t n, int cards, int64_t gib, link_speed link) {
     if (!plan_fits(&p, &m))
         return 0;
     widen_slabs(&p, &m);
+    choose_overlap(&p, (preferences){0}, &m);
     return estimate_solve(&p, &(hardware){1, link, CARDS_PER_NODE, m.nodes});
 }
 

@@ -15,12 +15,23 @@ static void cuda_bind(device *d) {
     CUDA_CALL(d, cudaSetDevice, d->gpu);
 }
 
+/* Cards have atomic operations on each other's memory over NVLink, and not over PCIe. */
+static bool has_fast_link(int card, int peer) {
+    int atomics = 0;
+    return peer != card &&
+           cudaDeviceGetP2PAttribute(&atomics, cudaDevP2PAttrNativeAtomicSupported, card, peer) ==
+               cudaSuccess &&
+           atomics;
+}
+
 /* Without it, CUDA passes copies between cards through the host, so a refusal is no failure. Only
  * what was turned on here is turned off again. */
 static void cuda_set_peer_access(device *d, bool on) {
     bool *enabled = state_of(d)->peer_enabled;
+    d->fast_links = on;
     for (int i = 0; i < d->count; i++) {
         const int peer = d->siblings[i].gpu;
+        d->fast_links = d->fast_links && (i == d->index || has_fast_link(d->gpu, peer));
         if (on && peer != d->gpu)
             enabled[i] = cudaDeviceEnablePeerAccess(peer, 0) == cudaSuccess;
         else if (enabled[i])
@@ -57,14 +68,16 @@ static void cuda_open(device *d) {
         return;
     state->context = current_context_id();
     snprintf(d->name, sizeof d->name, "%.127s", properties.name);
+    /* Other devices wait for the transfer stream, so its kernels go first. */
     for (int s = 0; s < STREAM_COUNT; s++)
-        CUDA_CALL(d, cudaStreamCreateWithFlags, &state->streams[s], cudaStreamNonBlocking);
+        CUDA_CALL(d, cudaStreamCreateWithPriority, &state->streams[s], cudaStreamNonBlocking,
+                  s == STREAM_TRANSFER ? -1 : 0);
     for (int e = 0; e < EVENT_COUNT; e++)
         CUDA_CALL(d, cudaEventCreateWithFlags, &state->events[e], cudaEventDisableTiming);
     /* Kernels built for an older card keep to its shared memory, so a newer card can test them. */
     const int64_t their_limit = built_for < 80 ? 64 << 10 : built_for < 90 ? 163 << 10 : INT_MAX;
-    state->card = (gpu){state->streams[STREAM_COMPUTE], properties.multiProcessorCount,
-                        (int)min64((int64_t)properties.sharedMemPerBlockOptin, their_limit)};
+    state->processors = properties.multiProcessorCount;
+    state->shared_bytes = (int)min64((int64_t)properties.sharedMemPerBlockOptin, their_limit);
     if (!failed(d->failure))
         open_libraries(d);
 }
@@ -131,7 +144,6 @@ static cudaError_t launch_hermitian_product(const gpu *g, const operation *op) {
                                                                   : launch_wide_product(g, op);
 }
 
-/* Only copies ever come on the transfer stream. */
 static void cuda_run(device *d, stream s, const operation *op) {
     static launcher *const kernels[OP_COUNT] = {
         [OP_AXPBY] = launch_axpby,
@@ -151,8 +163,9 @@ static void cuda_run(device *d, stream s, const operation *op) {
         [OP_DESCEND] = launch_descend,
         [OP_APPLY_LEAVES] = launch_apply_leaves,
     };
+    const gpu card = card_on(d, s);
     if (kernels[op->code])
-        cuda_check(d, kernels[op->code](&state_of(d)->card, op), operation_name(op->code));
+        cuda_check(d, kernels[op->code](&card, op), operation_name(op->code));
     else if (op->code == OP_GEMM)
         run_gemm(d, op);
     else if (op->code == OP_TRSM)
@@ -162,7 +175,7 @@ static void cuda_run(device *d, stream s, const operation *op) {
     else if (op->code == OP_DIAGONALIZE)
         run_diagonalize(d, op);
     else
-        move_memory(d, state_of(d)->streams[s], op);
+        move_memory(d, card.stream, op);
 }
 
 static void cuda_record(device *d, stream s, int event) {

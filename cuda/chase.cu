@@ -1,203 +1,389 @@
 // Band to tridiagonal.
 //
-// A thread block owns one sweep at a time, and takes step k once the sweep before has finished step
-// k + 1. Sweeps are handed out in order, so the one it waits for is always running. In a step, a
-// thread holds 8 entries of one row of the diagonal block, and the same of the block under it.
-#include "scalar.cuh"
+// Step k of a sweep works on a window of 64 columns: a diagonal block D, and the block B under it.
+// For the next sweep the window moves on by one column. So a thread block keeps one window in
+// registers for a whole batch of sweeps, and only its edges travel:
+//
+//                  the reflector that clears B's first column
+//     window k   ---------------------------------------------->   window k + 1
+//                <----------------------------------------------
+//                  the first column, which becomes the last
+//
+// A thread holds every 16th row and column of D and of B. They are a ring, in which the row and the
+// column that enter take the places of those that leave.
+#include "mailbox.cuh"
 
 #include <cuda/atomic>
 
 namespace {
 
-constexpr int BAND = GPU_BAND, LD = 2 * BAND, THREADS = 512, GROUPS = THREADS / BAND,
-              EACH = BAND / GROUPS;
+constexpr int BAND = GPU_BAND, LD = 2 * BAND, SIDE = 16, EACH = BAND / SIDE, THREADS = SIDE * SIDE,
+              WARPS = THREADS / 32;
 using counter = cuda::atomic_ref<int32_t, cuda::thread_scope_device>;
+
+template <class T> struct window_post {
+    mailbox<T> reflector[BAND], column[BAND + 1];
+    int32_t stored; // the window is in the band as this sweep needs it
+};
 
 template <class T> struct chase_job {
     T *band, *tiles;
     const int64_t *origins;
-    int32_t *steps_done; // by sweep; the entry after the last counts the sweeps handed out
+    window_post<T> *posts;
     sweep_shape shape;
-    int64_t first, end;
+    int first, end, batch;
 };
 
-template <class T> struct shared_reflector {
-    T v[BAND], tau;
-    real_t<T> beta;
-
-    // By one warp, from entries lane and lane + 32 of a column. `kept` may be null.
-    DEVICE void make_from(T low, T high, T *kept) {
-        using W = doubled<T>;
-        const int lane = threadIdx.x % 32;
-        const W x = convert<W>(low), y = convert<W>(high);
-        const reflector<T> h(from_lane(x, 0),
-                             warp_sum((lane ? re(conjugate(x) * x) : 0) + re(conjugate(y) * y)));
-        low = convert<T>(lane ? h.scale * x : h.tau);
-        high = convert<T>(h.scale * y);
-        v[lane] = lane ? low : convert<T>(1.0);
-        v[lane + 32] = high;
-        if (lane == 0)
-            tau = low, beta = real_t<T>(h.beta);
-        if (kept)
-            kept[lane] = low, kept[lane + 32] = high;
-    }
+// The vectors are in the ring's order, but for `first_column`.
+template <class T> struct step_memory {
+    T v[2][BAND], tau, next_v[BAND], next_tau, w[BAND], u[BAND];
+    T entering_row[BAND], entering_corner, entering_column[BAND]; // of D, and the last of B
+    T row_sums[2][WARPS][BAND], old_column[2][BAND];              // of D, then of B
+    T first_column[BAND + 1];                                     // after the step
 };
 
-// Adds up each of a thread's 8 terms over the warp's 32 rows, halving the terms with each exchange.
-template <class T> DEVICE void sum_columns(T (&terms)[EACH], T (&sums)[2][BAND]) {
-    const int lane = threadIdx.x % 32;
-#pragma unroll
-    for (int half = EACH / 2; half; half /= 2) {
-        const bool upper = lane & (4 * half);
-#pragma unroll
-        for (int k = 0; k < half; k++)
-            terms[k] = (upper ? terms[k + half] : terms[k]) +
-                       from_partner(upper ? terms[k] : terms[k + half], 4 * half);
-    }
-    terms[0] += from_partner(terms[0], 2);
-    terms[0] += from_partner(terms[0], 1);
-    if (lane % 4 == 0)
-        sums[threadIdx.x / 32 % 2][threadIdx.x / BAND + lane / 4 * GROUPS] = terms[0];
+// The ring's first row and column are the first of the threads with the number `turn`.
+DEVICE int place_of(int i, int turn) {
+    return (i + turn) & (BAND - 1);
 }
 
+// By one warp, which holds entries lane and lane + 32 of a column. Leaves the reflector in them,
+// with tau in place of its leading 1, and returns what is left of the column.
+template <class T> DEVICE T make_reflector(T &low, T &high) {
+    using W = doubled<T>;
+    const int lane = threadIdx.x % 32;
+    const W x = convert<W>(low), y = convert<W>(high);
+    const reflector<T> h(from_lane(x, 0),
+                         warp_sum((lane ? re(conjugate(x) * x) : 0) + re(conjugate(y) * y)));
+    low = convert<T>(lane ? h.scale * x : h.tau);
+    high = convert<T>(h.scale * y);
+    return convert<T>(h.beta);
+}
+
+template <class T> DEVICE void unpack_entry(T entry, int i, int turn, T *v, T &tau) {
+    v[place_of(i, turn)] = i ? entry : convert<T>(1.0);
+    if (i == 0)
+        tau = entry;
+}
+
+// a conj(b), rounded so that b conj(a) is its conjugate exactly.
+DEVICE float mirrored_product(float a, float b) {
+    return __fmul_rn(a, b);
+}
+DEVICE double mirrored_product(double a, double b) {
+    return __dmul_rn(a, b);
+}
+template <class R> DEVICE complex<R> mirrored_product(complex<R> a, complex<R> b) {
+    return {mirrored_product(a.re, b.re) + mirrored_product(a.im, b.im),
+            mirrored_product(a.im, b.re) - mirrored_product(a.re, b.im)};
+}
+
+// A thread's entries of a vector.
+template <class T> struct share {
+    T at[EACH];
+    DEVICE explicit share(const T *first) {
+#pragma unroll
+        for (int i = 0; i < EACH; i++)
+            at[i] = first[SIDE * i];
+    }
+    DEVICE T operator[](int i) const {
+        return at[i];
+    }
+};
+
+template <class T> struct window {
+    T d[EACH][EACH], b[EACH][EACH];
+    const int down = threadIdx.x % SIDE, across = threadIdx.x / SIDE;
+
+    template <class Visit> DEVICE static void for_entries(Visit visit) {
+#pragma unroll
+        for (int j = 0; j < EACH; j++)
+#pragma unroll
+            for (int i = 0; i < EACH; i++)
+                visit(i, j);
+    }
+
+    DEVICE explicit window(const T *corner) {
+        for_entries([&](int i, int j) {
+            const int r = SIDE * i + down, c = SIDE * j + across;
+            const T x = load_fresh(corner + min(r, c) * (LD - 1) + max(r, c));
+            d[i][j] = r == c ? convert<T>(re(x)) : r > c ? x : conjugate(x);
+            b[i][j] = load_fresh(corner + c * (LD - 1) + BAND + r);
+        });
+    }
+
+    // Further down, a column may still have the bulge from an earlier batch.
+    DEVICE void store(T *corner, int turn, T beta) const {
+        for_entries([&](int i, int j) {
+            const int r = place_of(SIDE * i + down, -turn), c = place_of(SIDE * j + across, -turn);
+            corner[c * (LD - 1) + (r >= c ? r : LD + r)] = r >= c ? d[i][j] : T{};
+            corner[c * (LD - 1) + BAND + r] = c ? b[i][j] : r ? T{} : beta;
+        });
+    }
+
+    DEVICE void move_on(const step_memory<T> &s, int turn) {
+        const bool has_row = down == turn, has_column = across == turn;
+#pragma unroll
+        for (int k = 0; k < EACH; k++)
+            if (has_row)
+                d[0][k] = b[0][k], b[0][k] = T{};
+        if (has_column) {
+            const share<T> row(s.entering_row + down), column(s.entering_column + down);
+#pragma unroll
+            for (int k = 0; k < EACH; k++)
+                d[k][0] = k == 0 && has_row ? s.entering_corner : conjugate(row[k]),
+                b[k][0] = column[k];
+        }
+    }
+
+    // After every thread has had its turn, each one's first entries have become its last.
+    DEVICE void rotate() {
+        const window old = *this;
+        for_entries([&](int i, int j) {
+            d[i][j] = old.d[(i + 1) % EACH][(j + 1) % EACH];
+            b[i][j] = old.b[(i + 1) % EACH][(j + 1) % EACH];
+        });
+    }
+
+    // Each warp's part of D v and B v.
+    DEVICE void multiply(step_memory<T> &s, const T *v, int turn) const {
+        const share<T> x(v + across);
+        T dv[EACH] = {}, bv[EACH] = {};
+        for_entries([&](int i, int j) {
+            dv[i] = mad(d[i][j], x[j], dv[i]);
+            bv[i] = mad(b[i][j], x[j], bv[i]);
+        });
+        const bool odd = across % 2;
+#pragma unroll
+        for (int i = 0; i < EACH; i++)
+            s.row_sums[odd][across / 2][SIDE * i + down] =
+                (odd ? bv[i] : dv[i]) + from_partner(odd ? dv[i] : bv[i], SIDE);
+        if (across == turn)
+#pragma unroll
+            for (int i = 0; i < EACH; i++)
+                s.old_column[0][SIDE * i + down] = d[i][0],
+                                           s.old_column[1][SIDE * i + down] = b[i][0];
+    }
+
+    // D - v w^H - w v^H. An entry and its mirror image round alike, so D stays Hermitian.
+    DEVICE void update_diagonal(const step_memory<T> &s, const T *v) {
+        const share<T> v_i(v + down), w_i(s.w + down), v_j(v + across), w_j(s.w + across);
+        auto lower = [](T entry, T v_row, T w_row, T v_col, T w_col) {
+            return mad(w_row, -conjugate(v_col), mad(v_row, -conjugate(w_col), entry));
+        };
+        for_entries([&](int i, int j) {
+            d[i][j] = i > j   ? lower(d[i][j], v_i[i], w_i[i], v_j[j], w_j[j])
+                      : i < j ? conjugate(lower(conjugate(d[i][j]), v_j[j], w_j[j], v_i[i], w_i[i]))
+                              : d[i][j] - (mirrored_product(v_i[i], w_j[j]) +
+                                           mirrored_product(w_i[i], v_j[j]));
+        });
+    }
+
+    // B - u v^H, and then the next reflector from the left.
+    DEVICE void update_below(step_memory<T> &s, const T *v, int turn) {
+        const share<T> u(s.u + down), x(v + across), next(s.next_v + down);
+        T sums[EACH] = {};
+        for_entries([&](int i, int j) {
+            b[i][j] = mad(u[i], -conjugate(x[j]), b[i][j]);
+            sums[j] = mad(conjugate(next[i]), b[i][j], sums[j]);
+        });
+#pragma unroll
+        for (int mask = SIDE / 2; mask; mask /= 2)
+#pragma unroll
+            for (int j = 0; j < EACH; j++)
+                sums[j] += from_partner(sums[j], mask);
+        const T factor = -conjugate(s.next_tau);
+        for_entries([&](int i, int j) { b[i][j] = mad(next[i], factor * sums[j], b[i][j]); });
+        if (down == turn)
+#pragma unroll
+            for (int j = 0; j < EACH; j++)
+                s.entering_row[SIDE * j + across] = b[0][j];
+    }
+};
+
+template <class T> DEVICE T row_total(const T (&sums)[WARPS][BAND], int i) {
+    return ((sums[0][i] + sums[1][i]) + (sums[2][i] + sums[3][i])) +
+           ((sums[4][i] + sums[5][i]) + (sums[6][i] + sums[7][i]));
+}
+
+// The neighbours that a step sends to; null where none waits.
+template <class T> struct addressees {
+    window_post<T> *before, *after;
+    unsigned message;
+};
+
+// By one warp: the w of H^H D H = D - v w^H - w v^H, and that matrix's first column.
+template <class T>
+DEVICE void finish_diagonal(step_memory<T> &s, const T *v, int turn, const addressees<T> &to) {
+    const int lane = threadIdx.x % 32, at[2] = {place_of(lane, turn), place_of(lane + 32, turn)};
+    T x[2], w[2], column[2];
+#pragma unroll
+    for (int k = 0; k < 2; k++)
+        x[k] = v[at[k]], w[k] = s.tau * row_total(s.row_sums[0], at[k]),
+        column[k] = s.old_column[0][at[k]];
+    const T top = from_lane(w[0], 0),
+            half = real_t<T>(-0.5) * conjugate(s.tau) *
+                   warp_sum(conjugate(x[0]) * w[0] + conjugate(x[1]) * w[1]);
+#pragma unroll
+    for (int k = 0, i = lane; k < 2; k++, i += 32) {
+        w[k] = mad(half, x[k], w[k]);
+        column[k] = mad(x[k], -conjugate(top + half), column[k]) - w[k];
+        column[k] = i ? column[k] : convert<T>(re(column[k]));
+        if (to.before)
+            to.before->column[i].send(column[k], to.message);
+        s.w[at[k]] = w[k], s.first_column[i] = column[k];
+    }
+}
+
+// By one warp: the u of B H = B - u v^H, and the reflector for that matrix's first column.
+template <class T> DEVICE void finish_below(step_memory<T> &s, int turn, const addressees<T> &to) {
+    const int lane = threadIdx.x % 32, at[2] = {place_of(lane, turn), place_of(lane + 32, turn)};
+    T u[2], bulge[2];
+#pragma unroll
+    for (int k = 0; k < 2; k++)
+        u[k] = s.tau * row_total(s.row_sums[1], at[k]), bulge[k] = s.old_column[1][at[k]] - u[k];
+    const T beta = make_reflector(bulge[0], bulge[1]);
+    if (lane == 0 && to.before)
+        to.before->column[BAND].send(beta, to.message);
+#pragma unroll
+    for (int k = 0, i = lane; k < 2; k++, i += 32) {
+        if (to.after)
+            to.after->reflector[i].send(bulge[k], to.message);
+        s.u[at[k]] = u[k];
+        unpack_entry(bulge[k], i, turn, s.next_v, s.next_tau);
+    }
+    if (lane == 0)
+        s.first_column[BAND] = beta;
+}
+
+// By one warp: the column that has left window 0 is cleared, and is done.
+template <class T> DEVICE void start_sweep(step_memory<T> &s, T *v, int turn, T *column) {
+    const int lane = threadIdx.x % 32;
+    T low = s.first_column[1 + lane], high = s.first_column[33 + lane];
+    const T beta = make_reflector(low, high);
+    unpack_entry(low, lane, turn, v, s.tau);
+    unpack_entry(high, lane + 32, turn, v, s.tau);
+    for (int i = lane; i < LD; i += 32)
+        column[i] = i == 0 ? s.first_column[0] : i == 1 ? beta : T{};
+}
+
+// One thread block's work on window k, in the batch of sweeps from `first` to `end`.
+template <class T> struct task {
+    const chase_job<T> &job;
+    step_memory<T> &s;
+    int k, first, end;
+    const int gone = int(job.shape.n) - 1 - k * BAND; // the first sweep with no step k
+    window_post<T> *const post = job.posts + k;
+    T *kept = nullptr;
+
+    DEVICE T *column(int j) const {
+        return job.band + int64_t(k * BAND + j) * LD;
+    }
+
+    DEVICE void receive(int sweep, int turn) const {
+        const int thread = threadIdx.x, entering = thread - BAND;
+        if (k == 0 && thread < 32)
+            start_sweep(s, s.v[turn % 2], turn % SIDE, column(sweep));
+        else if (k > 0 && thread < BAND)
+            unpack_entry(post->reflector[thread].receive(sweep + 1), thread, turn % SIDE,
+                         s.v[turn % 2], s.tau);
+        else if (entering >= 0 && entering <= BAND && sweep > first)
+            (entering ? s.entering_column[place_of(entering, turn - 1)] : s.entering_corner) =
+                sweep <= gone - BAND ? post->column[entering].receive(sweep) : T{};
+        __syncthreads();
+    }
+
+    DEVICE void step(window<T> &mine, int sweep, int turn) {
+        const int thread = threadIdx.x, warp = thread / 32;
+        const T *v = s.v[turn % 2];
+        mine.multiply(s, v, turn);
+        __syncthreads();
+        const addressees<T> to = {k > 0 && sweep + 1 < end ? post - 1 : nullptr,
+                                  sweep < gone - BAND ? post + 1 : nullptr, unsigned(sweep + 1)};
+        if (warp == 0) {
+            finish_diagonal(s, v, turn, to);
+        } else if (warp == 1) {
+            finish_below(s, turn, to);
+        } else if (warp >= WARPS - 2 && job.tiles) {
+            kept = sweep > first && sweep % LD
+                       ? kept + BAND
+                       : job.tiles + reflector_offset(&job.shape, job.origins, sweep, k);
+            kept[thread % BAND] = thread % BAND ? v[place_of(thread, turn)] : s.tau;
+        }
+        __syncthreads();
+        mine.update_diagonal(s, v);
+        mine.update_below(s, v, turn);
+    }
+
+    // Until the batch ends, or the window leaves the matrix.
+    DEVICE void make_sweeps(window<T> &mine) {
+        receive(first, 0);
+        for (int sweep = first;; mine.rotate())
+#pragma unroll 1
+            for (int turn = 0; turn < SIDE; turn++) {
+                step(mine, sweep, turn);
+                if (++sweep == min(end, gone))
+                    return;
+                receive(sweep, turn + 1);
+                mine.move_on(s, turn);
+            }
+    }
+
+    DEVICE void run() {
+        const int thread = threadIdx.x;
+        if (thread < (first <= gone - BAND ? 2 : 1) && first > job.first)
+            while (counter(post[thread].stored).load(cuda::memory_order_acquire) < first) {
+            }
+        __syncthreads();
+        if (k == 0 && thread <= BAND)
+            s.first_column[thread] = load_fresh(column(first) + thread);
+        window<T> mine(column(first + 1));
+        __syncthreads();
+        make_sweeps(mine);
+        if (gone >= end)
+            mine.store(column(end), (end - 1 - first) % SIDE, s.first_column[BAND]);
+        __syncthreads();
+        if (thread == 0)
+            counter(post->stored).store(end, cuda::memory_order_release);
+    }
+};
+
+// The thread blocks take the windows of one batch after another in rotation.
 template <class T>
 __global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 1 : 2) void chase(chase_job<T> job) {
-    __shared__ shared_reflector<T> reflectors[2];
-    __shared__ T row_sums[2][GROUPS][BAND], column_sums[2][BAND], first_column[BAND], w[BAND],
-        u[BAND];
-    __shared__ int32_t ticket;
-    const int row = threadIdx.x % BAND, group = threadIdx.x / BAND, lane = threadIdx.x % 32,
-              warp = threadIdx.x / 32;
-    const int n = int(job.shape.n), segment = int(job.shape.segment);
-    auto row_total = [&](int which, int i) {
-        T sum{};
-#pragma unroll
-        for (int g = 0; g < GROUPS; g++)
-            sum += row_sums[which][g][i];
-        return sum;
-    };
-    for (;;) {
-        if (threadIdx.x == 0)
-            ticket = counter(job.steps_done[n]).fetch_add(1, cuda::memory_order_relaxed);
-        __syncthreads();
-        const int sweep = int(job.first) + ticket;
-        if (sweep >= job.end)
-            return;
-        // Within a segment, a sweep's reflectors are a tile apart.
-        T *kept =
-            job.tiles ? job.tiles + reflector_offset(&job.shape, job.origins, sweep, 0) : nullptr;
-        for (int step = 0, first = sweep + 1; first < n; step++, first += BAND) {
-            shared_reflector<T> &now = reflectors[step % 2], &next = reflectors[1 - step % 2];
-            T *corner = job.band + int64_t(first) * LD + group * (LD - 1) + row;
-            T *keep_next = nullptr;
-            if (warp == 1 && kept && first + BAND < n)
-                keep_next = kept =
-                    (step + 1) % segment
-                        ? kept + LD * BAND
-                        : job.tiles + reflector_offset(&job.shape, job.origins, sweep, step + 1);
-            if (threadIdx.x == 0 && sweep > job.first)
-                while (counter(job.steps_done[sweep - 1]).load(cuda::memory_order_acquire) <
-                       step + 2) {
-                }
-            __syncthreads();
-
-            T d[EACH], b[EACH], terms[EACH];
-#pragma unroll
-            for (int k = 0; k < EACH; k++) {
-                const int col = group + k * GROUPS;
-                d[k] = row >= col ? load_fresh(corner + k * GROUPS * (LD - 1)) : T{};
-                b[k] = load_fresh(corner + k * GROUPS * (LD - 1) + BAND);
-            }
-            if (step == 0) {
-                if (warp == 0) {
-                    T *column = job.band + int64_t(sweep) * LD + 1;
-                    now.make_from(load_fresh(column + lane), load_fresh(column + lane + 32), kept);
-                    column[lane] = lane ? T{} : convert<T>(now.beta);
-                    column[lane + 32] = T{};
-                }
-                __syncthreads();
-            }
-
-            T dv{}, bv{};
-#pragma unroll
-            for (int k = 0; k < EACH; k++) {
-                const int col = group + k * GROUPS;
-                d[k] = row == col ? convert<T>(re(d[k])) : d[k];
-                dv = mad(d[k], now.v[col], dv);
-                bv = mad(b[k], now.v[col], bv);
-                terms[k] = row == col ? T{} : conjugate(d[k]) * now.v[row];
-            }
-            row_sums[0][group][row] = dv;
-            row_sums[1][group][row] = bv;
-            if (group == 0)
-                first_column[row] = b[0];
-            sum_columns(terms, column_sums);
-            __syncthreads();
-
-            if (warp == 0) { // H^H D H = D - v w^H - w v^H
-                const T low =
-                    now.tau * (row_total(0, lane) + column_sums[0][lane] + column_sums[1][lane]);
-                const T high = now.tau * (row_total(0, lane + 32) + column_sums[0][lane + 32] +
-                                          column_sums[1][lane + 32]);
-                const T half =
-                    real_t<T>(-0.5) * conjugate(now.tau) *
-                    warp_sum(conjugate(now.v[lane]) * low + conjugate(now.v[lane + 32]) * high);
-                w[lane] = mad(half, now.v[lane], low);
-                w[lane + 32] = mad(half, now.v[lane + 32], high);
-            } else if (warp == 1) { // B H = B - u v^H, whose first column is the bulge
-                const T low = now.tau * row_total(1, lane),
-                        high = now.tau * row_total(1, lane + 32);
-                u[lane] = low;
-                u[lane + 32] = high;
-                next.make_from(first_column[lane] - low, first_column[lane + 32] - high, keep_next);
-            }
-            __syncthreads();
-
-#pragma unroll
-            for (int k = 0; k < EACH; k++) {
-                const int col = group + k * GROUPS;
-                const T minus_v = -conjugate(now.v[col]);
-                if (row >= col)
-                    corner[k * GROUPS * (LD - 1)] =
-                        mad(w[row], minus_v, mad(now.v[row], -conjugate(w[col]), d[k]));
-                b[k] = mad(u[row], minus_v, b[k]);
-                terms[k] = conjugate(next.v[row]) * b[k];
-            }
-            sum_columns(terms, column_sums);
-            __syncthreads();
-
-            const T weight = -(conjugate(next.tau) * next.v[row]);
-#pragma unroll
-            for (int k = 0; k < EACH; k++) {
-                const int col = group + k * GROUPS;
-                corner[k * GROUPS * (LD - 1) + BAND] =
-                    col   ? mad(weight, column_sums[0][col] + column_sums[1][col], b[k])
-                    : row ? T{}
-                          : convert<T>(next.beta);
-            }
-            __syncthreads();
-            if (threadIdx.x == 32 * 2) // not the thread that is about to wait
-                counter(job.steps_done[sweep])
-                    .store(first + BAND < n ? step + 1 : INT32_MAX, cuda::memory_order_release);
-        }
+    __shared__ step_memory<T> s;
+    int k = blockIdx.x;
+    for (int first = job.first; first < job.end; first += job.batch) {
+        const int windows = (int(job.shape.n) - 2 - first) / BAND + 1;
+        for (; k < windows; k += gridDim.x)
+            task<T>{job, s, k, first, min(first + job.batch, job.end)}.run();
+        k -= windows;
     }
 }
 
 } // namespace
 
+// A window cannot finish a batch of m sweeps before the window m further down has begun it. So the
+// launch is cooperative, and with twice that many thread blocks none waits for a free one.
 cudaError_t launch_chase(const gpu *g, const operation *op) {
     cudaMemsetAsync(op->chase.work.data, 0, size_t(view_bytes(op->chase.work)), g->stream);
-    const int64_t at_once = (op->shape.sweeps.n - op->first) / (2 * BAND) + 2;
     return with_type(op->chase.band.type, [&](auto zero) {
         using T = decltype(zero);
-        const chase_job<T> job = {array_of<T>(op->chase.band),
-                                  view_empty(op->chase.tiles) ? nullptr
-                                                              : array_of<T>(op->chase.tiles),
-                                  array_of<int64_t>(op->chase.origins),
-                                  array_of<int32_t>(op->chase.work),
-                                  op->shape.sweeps,
-                                  op->first,
-                                  op->end};
-        chase<<<unsigned(min64(at_once, 2 * g->processors)), THREADS, 0, g->stream>>>(job);
+        static_assert(sizeof(window_post<T>) <= CHASE_POST_ENTRIES * sizeof(T));
+        int each = 0;
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, chase<T>, THREADS, 0);
+        const int resident = each * g->processors;
+        chase_job<T> job = {array_of<T>(op->chase.band),
+                            view_empty(op->chase.tiles) ? nullptr : array_of<T>(op->chase.tiles),
+                            array_of<int64_t>(op->chase.origins),
+                            array_of<window_post<T>>(op->chase.work),
+                            op->shape.sweeps,
+                            int(op->first),
+                            int(op->end),
+                            max(resident / 2 - 2, 1)};
+        void *arguments[] = {&job};
+        cudaLaunchCooperativeKernel((const void *)chase<T>,
+                                    unsigned(min64(resident, group_steps(&job.shape, 0) + 2)),
+                                    THREADS, arguments, 0, g->stream);
     });
 }

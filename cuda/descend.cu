@@ -112,7 +112,7 @@ __global__ __launch_bounds__(THREADS, 3) void sum_far_roots(level_job job, int p
                     (m.merge * merge_chunks(&job.shape) + chunk) * NODES + node + 8 * half, 1);
 }
 
-__global__ __launch_bounds__(THREADS, 3) void descend(level_job job, int parts) {
+__global__ __launch_bounds__(THREADS, 2) void descend(level_job job, int parts) {
     __shared__ double nodes[NODES], weights[NODES];
     const merge_part m(job.shape, parts);
     const int top = m.first + m.part * ROWS;

@@ -75,18 +75,23 @@ DEVICE int64_t columns_held(const triangle_shape *a, int64_t col) {
 template <class T>
 __global__ __launch_bounds__(tiling<T>::THREADS,
                              2 / parts_of<T>) void multiply(triangle_shape a, const T *storage,
-                                                            int first, matrix<T> x, T *partials,
-                                                            int slots) {
+                                                            int first, int first_tile, matrix<T> x,
+                                                            T *partials, int slots) {
     using S = tiling<T>;
     extern __shared__ __align__(16) char shared[];
     auto slot_at = [&](int slot) { return reinterpret_cast<T *>(shared) + slot * S::SLOT; };
-    const int n = int(a.n), block = int(a.block), top = (first / ROWS + int(blockIdx.x)) * ROWS;
+    // Thread blocks that run together share their rows of x. But where sums differ in length, the
+    // longest, which are those of the first rows, must start first.
+    const int turn = blockIdx.y * gridDim.x + blockIdx.x,
+              row_tile = a.ranks > 1 ? turn / gridDim.y : blockIdx.x,
+              part = a.ranks > 1 ? turn % gridDim.y : blockIdx.y;
+    const int n = int(a.n), block = int(a.block), top = (first_tile + row_tile) * ROWS;
     const int home = top / block, home_end = min((home + 1) * block, n);
     const int64_t held_first = columns_held(&a, first);
     const int along = int(ceil_div(columns_held(&a, home_end) - held_first, S::DEPTH));
     const int down = triangle_owns(&a, home) ? int(ceil_div(n - home_end, S::DEPTH)) : 0;
-    const int begin = int(part_start(along + down, gridDim.y, blockIdx.y)),
-              end = int(part_start(along + down, gridDim.y, blockIdx.y + 1));
+    const int begin = int(part_start(along + down, gridDim.y, part)),
+              end = int(part_start(along + down, gridDim.y, part + 1));
     tile_sum<wide<T>> sums[2][S::WARP_TILES];
     int inner = 0; // the next tile's first row of x, counted over the whole matrix
     auto load_x = [&](int slot) {
@@ -127,7 +132,7 @@ __global__ __launch_bounds__(tiling<T>::THREADS,
         [&](int slot) { multiply_slot<T, true>(sums, slot_at(slot)); });
 
     const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4, warp = threadIdx.x / 32;
-    T *out = partials + (int64_t(blockIdx.y) * gridDim.x + blockIdx.x) * ROWS * COLS +
+    T *out = partials + (int64_t(part) * gridDim.x + row_tile) * ROWS * COLS +
              (warp / 4 * 32 + 2 * t) * ROWS + warp % 4 * 32 + g;
 #pragma unroll
     for (int i = 0; i < 8; i++)
@@ -150,18 +155,20 @@ __global__ void add_partials(matrix<T> y, const T *partials, int count, int skip
 }
 
 // On one device all rows have equally long sums, and the best cut fills whole waves of thread
-// blocks. On several they differ, and the finest cut evens them out.
+// blocks. On several they differ, and it takes many waves to even them out.
 int choose_partials(const operation *op, int64_t tiles, int64_t resident) {
     constexpr int64_t START_COST = 96; // of a thread block, in terms of its sum's length
     const int64_t room = view_bytes(op->hermitian.work) /
                          partial_bytes(tiles * ROWS, op->hermitian.y.type),
                   most = clamp64(WIDE_TARGET_BLOCKS / tiles, 1, min64(room, WIDE_MAX_PARTIALS));
+    if (op->shape.triangle.ranks > 1)
+        return int(min64(most, max64(ceil_div(8 * resident, tiles), op->shape.triangle.ranks)));
     auto cost = [&](int64_t partials) {
         return ceil_div(tiles * partials, resident) *
-               (op->hermitian.y.rows / partials + START_COST);
+               (op->hermitian.x.rows / partials + START_COST);
     };
     int64_t best = most;
-    for (int64_t partials = most; partials > 0 && op->shape.triangle.ranks == 1; partials--)
+    for (int64_t partials = most; partials > 0; partials--)
         best = cost(partials) < cost(best) ? partials : best;
     return int(best);
 }
@@ -170,7 +177,7 @@ int choose_partials(const operation *op, int64_t tiles, int64_t resident) {
 
 cudaError_t launch_wide_product(const gpu *g, const operation *op) {
     const view x = op->hermitian.x, y = op->hermitian.y;
-    const int skipped = int(op->first % ROWS);
+    const int top = int(op->first + op->skipped), skipped = top % ROWS;
     const unsigned tiles = blocks_for(y.rows + skipped, ROWS);
     return with_type(y.type, [&](auto zero) {
         using T = decltype(zero);
@@ -183,7 +190,7 @@ cudaError_t launch_wide_product(const gpu *g, const operation *op) {
             const int64_t cols = min64(COLS, y.cols - col);
             multiply<<<dim3(tiles, unsigned(partials)), tiling<T>::THREADS,
                        size_t(slots * SLOT_BYTES), g->stream>>>(
-                op->shape.triangle, array_of<T>(op->hermitian.storage), int(op->first),
+                op->shape.triangle, array_of<T>(op->hermitian.storage), int(op->first), top / ROWS,
                 matrix<T>(view_cols(x, col, cols)), work, slots);
             add_partials<<<dim3(tiles, unsigned(cols)), ROWS, 0, g->stream>>>(
                 matrix<T>(view_cols(y, col, cols)), work, partials, skipped, op->beta.re != 0);

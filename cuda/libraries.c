@@ -8,7 +8,7 @@
 
 /* A library's status hides the CUDA error behind it, so that is asked for first. */
 static void library_fault(device *d, const char *call, int status, bool out_of_memory) {
-    if (cuda_check(d, cudaStreamSynchronize(state_of(d)->card.stream), call))
+    if (cuda_check(d, cudaStreamSynchronize(state_of(d)->streams[STREAM_COMPUTE]), call))
         device_fault(d, out_of_memory ? BIGEIG_ERROR_DEVICE_MEMORY : BIGEIG_ERROR_DEVICE,
                      "%s failed on GPU %d with status %d%s", call, d->gpu, status,
                      out_of_memory ? " (out of memory)" : "");
@@ -33,9 +33,9 @@ static bool solver_check(device *d, cusolverStatus_t status, const char *call) {
 void open_libraries(device *d) {
     cuda_state *state = state_of(d);
     if (load_vendor(d) && BLAS_CALL(d, cublasCreate, &state->blas) &&
-        BLAS_CALL(d, cublasSetStream, state->blas, state->card.stream) &&
+        BLAS_CALL(d, cublasSetStream, state->blas, state->streams[STREAM_COMPUTE]) &&
         SOLVER_CALL(d, cusolverDnCreate, &state->solver))
-        SOLVER_CALL(d, cusolverDnSetStream, state->solver, state->card.stream);
+        SOLVER_CALL(d, cusolverDnSetStream, state->solver, state->streams[STREAM_COMPUTE]);
 }
 
 void close_libraries(device *d) {
@@ -142,15 +142,14 @@ void run_trsm(device *d, const operation *op) {
 
 void run_cholesky(device *d, const operation *op) {
     const view a = op->dense.a;
-    CUDA_CALL(d, cudaMemsetAsync, op->dense.info.data, 0, sizeof(int32_t),
-              state_of(d)->card.stream);
+    const gpu card = card_on(d, STREAM_COMPUTE);
+    CUDA_CALL(d, cudaMemsetAsync, op->dense.info.data, 0, sizeof(int32_t), card.stream);
     for (int64_t at = 0; at < a.rows; at += CHOLESKY_TILE) {
         const view column = view_part(a, at, at, a.rows - at, min64(CHOLESKY_TILE, a.rows - at)),
                    under = under_diagonal(column);
         const operation tile = {
             OP_CHOLESKY, .dense = {diagonal_block(column), .info = op->dense.info}, .first = at};
-        if (!cuda_check(d, launch_cholesky_tile(&state_of(d)->card, &tile), "cholesky") ||
-            under.rows == 0)
+        if (!cuda_check(d, launch_cholesky_tile(&card, &tile), "cholesky") || under.rows == 0)
             return;
         const view rest =
             view_part(a, at + CHOLESKY_TILE, at + CHOLESKY_TILE, under.rows, under.rows);
@@ -207,6 +206,6 @@ void run_diagonalize(device *d, const operation *op) {
                     op->dense.values.data, type, work.data, sizes.on_device, host_work,
                     sizes.on_host, (int *)op->dense.info.data);
     if (host_work)
-        CUDA_CALL(d, cudaStreamSynchronize, state_of(d)->card.stream);
+        CUDA_CALL(d, cudaStreamSynchronize, state_of(d)->streams[STREAM_COMPUTE]);
     free(host_work);
 }

@@ -14,7 +14,7 @@ typedef struct {
 } kept_block;
 
 typedef struct {
-    gpu card; /* its stream is the compute stream */
+    int processors, shared_bytes;
     cudaStream_t streams[STREAM_COUNT];
     cudaEvent_t events[EVENT_COUNT];
     cublasHandle_t blas;
@@ -29,6 +29,10 @@ typedef struct {
 
 static inline cuda_state *state_of(const device *d) {
     return (cuda_state *)d->state;
+}
+
+static inline gpu card_on(const device *d, stream s) {
+    return (gpu){state_of(d)->streams[s], state_of(d)->processors, state_of(d)->shared_bytes};
 }
 
 /* On the current card. Another thread's per-thread stream cannot be named. */

@@ -168,7 +168,9 @@ __global__ __launch_bounds__(THREADS, 1) void tridiagonalize(matrix<T> a, matrix
 cudaError_t launch_tridiagonalize(const gpu *g, const operation *op) {
     return with_type(op->tridiagonal.a.type, [&](auto zero) {
         using T = decltype(zero);
-        constexpr int MOST = MAX_TRIDIAGONAL_ORDER / parts_of<T>;
+        constexpr int MOST = sizeof(T) == 16    ? MAX_TRIDIAGONAL_Z
+                             : parts_of<T> == 2 ? MAX_TRIDIAGONAL_C
+                                                : MAX_TRIDIAGONAL_REAL;
         matrix<T> a(op->tridiagonal.a), diagonals(op->tridiagonal.diagonals),
             inverse_taus(op->tridiagonal.inverse_taus);
         auto *work = array_of<doubled<T>>(op->tridiagonal.work);
@@ -178,8 +180,9 @@ cudaError_t launch_tridiagonalize(const gpu *g, const operation *op) {
                   cached = min(each, room / column_bytes - 3);
         int first_cached = each - cached;
         void *arguments[] = {&a, &diagonals, &inverse_taus, &work, &first_cached};
-        auto *kernel =
-            n <= THREADS ? tridiagonalize<T, 1> : tridiagonalize<T, (MOST + THREADS - 1) / THREADS>;
+        auto *kernel = n <= THREADS       ? tridiagonalize<T, 1>
+                       : n <= 3 * THREADS ? tridiagonalize<T, 3>
+                                          : tridiagonalize<T, (MOST + THREADS - 1) / THREADS>;
         mark_unwritten(g, work, size_t(tridiagonal_work_bytes(n, op->tridiagonal.a.type)));
         allow_shared(kernel, room);
         cudaLaunchCooperativeKernel((const void *)kernel, unsigned(blocks), THREADS, arguments,

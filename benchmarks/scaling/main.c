@@ -14,7 +14,7 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: bench_scaling ORDER COUNT[@RATE]...\n"
+    "usage: bench_scaling ORDER [COUNT[@RATE]]...\n"
     "  Solves a random matrix, with vectors, on one device and on each COUNT of devices.\n"
     "  RATE holds the copies between them to so many GB/s. Example: bench_scaling 46336 2 4@25 8";
 
@@ -47,7 +47,7 @@ static bigeig_context *open_for(trial *t) {
     if (failed(f) || open_context(&ctx, &chosen, original))
         give_up(f->message, EXIT_FAILURE);
     if (split)
-        partition_card(&ctx->team);
+        t->share = partition_card(&ctx->team);
     watched = *original;
     watched.run = run_watched;
     for (int i = 0; i < t->devices; i++)
@@ -154,7 +154,7 @@ static trial parse_trial(const char *text) {
 
 int main(int argc, char **argv) {
     char *rest = NULL;
-    const int64_t n = argc > 2 ? strtol(argv[1], &rest, 10) : 0;
+    const int64_t n = argc > 1 ? strtol(argv[1], &rest, 10) : 0;
     if (n < 1 || n > BIGEIG_MAX_ORDER || *rest)
         give_up(usage, 2);
     for (int i = 2; i < argc; i++)

@@ -7,21 +7,21 @@
 enum { GRAIN = 8 };
 
 static CUgreenCtx parts[BIGEIG_MAX_DEVICES];
-static int part_count;
+static int partition_count;
 
-/* The transfer stream stays on the whole card, as a real link takes no multiprocessors. */
+/* The transfer stream stays on the whole card, as a real link takes no multiprocessors. The only
+ * kernel there adds up what has arrived. */
 static void move_kernels(cuda_state *state, CUgreenCtx part, int processors) {
     cudaStream_t *compute = &state->streams[STREAM_COMPUTE], old = *compute;
     DRIVER(cuGreenCtxStreamCreate, compute, part, CU_STREAM_NON_BLOCKING, 0);
-    state->card.stream = *compute;
-    state->card.processors = processors;
+    state->processors = processors;
     RUNTIME(vendor.cublasSetStream, state->blas, *compute);
     RUNTIME(vendor.cusolverDnSetStream, state->solver, *compute);
     RUNTIME(cublasSetSmCountTarget, state->blas, processors);
     RUNTIME(cudaStreamDestroy, old);
 }
 
-void partition_card(team *t) {
+double partition_card(team *t) {
     const int card = t->devices->gpu;
     CUdevResource whole, shares[BIGEIG_MAX_DEVICES];
     unsigned count = (unsigned)t->size;
@@ -30,17 +30,18 @@ void partition_card(team *t) {
     DRIVER(cuDevSmResourceSplitByCount, shares, &count, &whole, NULL, 0,
            whole.sm.smCount / (unsigned)t->size / GRAIN * GRAIN);
     require((int)count != t->size, "splitting the card into so many parts");
-    for (part_count = 0; part_count < t->size; part_count++) {
+    for (partition_count = 0; partition_count < t->size; partition_count++) {
         CUdevResourceDesc description = NULL;
-        DRIVER(cuDevResourceGenerateDesc, &description, &shares[part_count], 1);
-        DRIVER(cuGreenCtxCreate, &parts[part_count], description, card,
+        DRIVER(cuDevResourceGenerateDesc, &description, &shares[partition_count], 1);
+        DRIVER(cuGreenCtxCreate, &parts[partition_count], description, card,
                CU_GREEN_CTX_DEFAULT_STREAM);
-        move_kernels(state_of(&t->devices[part_count]), parts[part_count],
-                     (int)shares[part_count].sm.smCount);
+        move_kernels(state_of(&t->devices[partition_count]), parts[partition_count],
+                     (int)shares[partition_count].sm.smCount);
     }
+    return (double)shares->sm.smCount / whole.sm.smCount;
 }
 
 void end_partitions(void) {
-    for (; part_count > 0; part_count--)
-        DRIVER(cuGreenCtxDestroy, parts[part_count - 1]);
+    for (; partition_count > 0; partition_count--)
+        DRIVER(cuGreenCtxDestroy, parts[partition_count - 1]);
 }

@@ -5,8 +5,9 @@
 
 #include "dist/team.h"
 
-/* Moves the kernels of each device of an idle team, all on one card, to a part of their own. */
-void partition_card(team *t);
+/* Moves the kernels of each device of an idle team, all on one card, to a part of their own.
+ * Returns its share of the card. */
+double partition_card(team *t);
 
 /* After the context has been destroyed. */
 void end_partitions(void);

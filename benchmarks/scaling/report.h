@@ -10,6 +10,7 @@ typedef struct {
     double link_rate;
     /* Results */
     const char *kind;
+    double share; /* of the card's multiprocessors in each partition, or 0 */
     plan plan;
     double flops[BIGEIG_MAX_DEVICES], step_seconds;
     double seconds, stage_seconds[STAGE_COUNT], spent[BIGEIG_MAX_DEVICES][STAGE_COUNT];

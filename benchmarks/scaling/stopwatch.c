@@ -36,6 +36,10 @@ static void read_lap(stopwatch *w, lap *l) {
 
 void run_timed(const backend *kind, device *d, stream s, const operation *op) {
     stopwatch *w = &watches[d->index];
+    if (s != STREAM_COMPUTE) {
+        kind->run(d, s, op);
+        return;
+    }
     if (!kind->is_gpu) {
         const double start = seconds_now();
         kind->run(d, s, op);

@@ -72,7 +72,7 @@ BIGEIG_API void bigeig_config_destroy(bigeig_config *config);
  *   max_devices    use only the first so many of them
  *   device_memory  most bytes to allocate on one device: "40GiB", "512MiB", "1000000"
  *   host_memory    most bytes of host memory for what the devices cannot hold; "0": none
- *   method         "auto", "two-stage", "direct" or "one-stage" (n to 2560, or 1280 if complex)
+ *   method         "auto", "two-stage", "direct" or "one-stage" (n to 2560; 1792 in c, 1344 in z)
  *   log            "1": devices, plan, progress and stage times on stderr; "2": transfers too
  *   probe          "0": skip the O(n^2) check of the standard problem's solution
  *   verify         "1": probe every step, strictly, and check every transfer to or from the host

@@ -105,6 +105,9 @@ bigeig_status open_context(bigeig_context **ctx, const settings *chosen, const b
     if (!made)
         return thread_failure()->status;
     start_context(made, chosen, kind, 1);
+    made->machine.fast_links = true;
+    for (int i = 0; i < made->team.size; i++)
+        made->machine.fast_links &= made->team.devices[i].fast_links;
     made->machine.buffer_bytes =
         staging_bytes(kind, made->team.size) +
         (made->team.transport == &host_transport ? 2 * mailbox_bytes(kind) : 0);

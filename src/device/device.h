@@ -6,7 +6,8 @@
 #include "device/operation.h"
 
 /* Work on one stream runs in order. Streams are ordered against each other by events only. The
- * transfer stream takes the copies between devices that run beside other work. */
+ * transfer stream takes the collectives and copies that run beside other work. It takes no
+ * operation that cuBLAS or cuSOLVER runs. */
 typedef enum { STREAM_COMPUTE, STREAM_TRANSFER, STREAM_COUNT } stream;
 
 enum { MAX_COPIERS = 16 };
@@ -15,7 +16,7 @@ enum { MAX_COPIERS = 16 };
 enum {
     EVENT_READY,      /* a collective's data may be read */
     EVENT_DONE,       /* this device has read its peers' */
-    EVENT_HANDOVER,   /* from the compute stream to the transfer stream */
+    EVENT_HANDOVER,   /* from one stream to the other */
     EVENT_CHECKPOINT, /* for progress reports */
     EVENT_ARRIVED,    /* a prefetched piece is in its buffer */
     EVENT_CONSUMED = EVENT_ARRIVED + 2,
@@ -65,8 +66,9 @@ struct device {
     void *state;
     device *siblings; /* all devices of the context, this one at `index` */
     int index, count;
-    int sharers; /* logical devices on the same hardware, with this one */
-    int gpu;     /* CUDA's number for the card, or -1 */
+    int sharers;     /* logical devices on the same hardware, with this one */
+    int gpu;         /* CUDA's number for the card, or -1 */
+    bool fast_links; /* NVLink joins it to all its siblings */
     char name[128];
     const char *limit; /* what bounds free_bytes, if not the hardware */
     const char *blas;  /* the file that a cpu device takes BLAS from, or NULL */

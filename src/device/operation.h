@@ -92,7 +92,8 @@ typedef struct {
 
         /* OP_HERMITIAN_PRODUCT: y = A(first:, first:) x + beta y, where beta is 0 or 1, summed over
          * this device's block columns of `shape.triangle` only. Diagonal blocks hold both
-         * triangles. */
+         * triangles. If `first` is not 0, y may be only some rows of that, from row `skipped` on.
+         */
         struct {
             view y, storage, x, work;
         } hermitian;
@@ -151,7 +152,7 @@ typedef struct {
         level_shape level;
     } shape;
     number alpha, beta;
-    int64_t first, end;
+    int64_t first, end, skipped;
     int exponent;
     upper_fill fill;
     char trans_a, trans_b; /* 'N', 'T' or 'C' */

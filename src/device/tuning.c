@@ -10,9 +10,8 @@ int64_t panel_work_bytes(int64_t rows, int64_t band) {
     return lay_out_panel_work(band, blocks).end * element_bytes(ELEMENT_Z);
 }
 
-/* A counter of finished steps for each sweep, and the next sweep to start. */
-int64_t chase_work_bytes(const sweep_shape *shape) {
-    return (shape->n + 1) * (int64_t)sizeof(int32_t);
+int64_t chase_work_bytes(const sweep_shape *shape, element type) {
+    return ceil_div(shape->n, GPU_BAND) * CHASE_POST_ENTRIES * element_bytes(type);
 }
 
 /* For each eight reflectors of the longest wave, V and V T in double precision. */

@@ -17,11 +17,17 @@ enum {
     WIDE_TARGET_BLOCKS = 4096 /* and thread blocks past which it cuts no further */
 };
 
-/* OP_TRIDIAGONALIZE keeps three columns in shared memory, of which some cards have 64 KiB. Complex
- * matrices stop at half the order, in both precisions. */
-enum { MAX_TRIDIAGONAL_ORDER = 2560 };
+/* What the chase passes to one window: a reflector and a column, at twice their size, and a flag.
+ */
+enum { CHASE_POST_ENTRIES = 2 * (2 * GPU_BAND + 2) };
+
+/* OP_TRIDIAGONALIZE keeps three columns in shared memory, of which some cards have 64 KiB. That
+ * bounds the order in double precision. Past these orders the two-stage method is as fast. */
+enum { MAX_TRIDIAGONAL_REAL = 2560, MAX_TRIDIAGONAL_C = 1792, MAX_TRIDIAGONAL_Z = 1344 };
 HOST_DEVICE int64_t max_tridiagonal_order(element type) {
-    return is_complex(type) ? MAX_TRIDIAGONAL_ORDER / 2 : MAX_TRIDIAGONAL_ORDER;
+    return type == ELEMENT_Z   ? MAX_TRIDIAGONAL_Z
+           : type == ELEMENT_C ? MAX_TRIDIAGONAL_C
+                               : MAX_TRIDIAGONAL_REAL;
 }
 
 /* One partial sum of a wide product. It needs room for one, and is faster with more. */
@@ -63,7 +69,7 @@ extern "C" {
 /* Bytes of each operation's `work`. */
 int64_t tridiagonal_work_bytes(int64_t n, element type);
 int64_t panel_work_bytes(int64_t rows, int64_t band);
-int64_t chase_work_bytes(const sweep_shape *shape);
+int64_t chase_work_bytes(const sweep_shape *shape, element type);
 int64_t wave_work_bytes(const sweep_shape *shape, element type);
 int64_t hermitian_work_bytes(const triangle_shape *shape, element type, int64_t columns);
 

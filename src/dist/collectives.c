@@ -14,47 +14,32 @@ int64_t sum_scratch_entries(int64_t rows, int64_t cols, int ranks) {
                      : 0;
 }
 
-/* The root deals one slice to each of the others, who follow it from `first` on. */
-static handoff scatter_step(const exchange *e, int index, int step) {
-    const int root = (e->first + e->others) % e->ranks, holder = (e->first + step) % e->ranks;
-    const view slice = slice_of(e->data, e->others, step);
-    return (handoff){index == root ? holder : NOBODY, index == holder ? root : NOBODY, slice,
-                     slice};
+/* The root is `first`. It deals a slice of `dealt` to each of the others, while they get each
+ * other's slices of `data`, which it dealt before. */
+static handoff broadcast_step(const exchange *e, int index, int step) {
+    const int holders = e->ranks - 1, mine = (index - e->first + holders) % e->ranks,
+              ahead = (mine + step + 1) % e->ranks, behind = (mine + holders - step) % e->ranks;
+    const view sent = mine == holders ? slice_of(e->dealt, holders, behind)
+                                      : slice_of(e->data, holders, mine),
+               received = ahead == holders ? slice_of(e->dealt, holders, mine)
+                                           : slice_of(e->data, holders, ahead);
+    return (handoff){
+        behind == holders || view_empty(sent) ? NOBODY : (index + holders - step) % e->ranks,
+        mine == holders || view_empty(received) ? NOBODY : (index + step + 1) % e->ranks, sent,
+        received};
 }
 
-/* The `others` ranks from `first` on, counted cyclically, each have one slice and get the rest. */
-static handoff gather_step(const exchange *e, int index, int step) {
-    const int holders = e->others, mine = (index - e->first + e->ranks) % e->ranks,
-              ahead = (mine + step + 1) % holders, behind = (mine + holders - step - 1) % holders;
-    if (mine >= holders)
-        return (handoff){.to = NOBODY, .from = NOBODY};
-    return (handoff){(e->first + behind) % e->ranks, (e->first + ahead) % e->ranks,
-                     slice_of(e->data, holders, mine), slice_of(e->data, holders, ahead)};
-}
-
-static void gather_slices(rank *r, stream s, view data, int first, int holders) {
-    run_exchange(r, s,
-                 &(exchange){gather_step, r->count, holders - 1, first, holders, .data = data});
-}
-
+/* Until they have a part, the others have nothing to pass on. So it is faster in several. */
 void broadcast(rank *r, stream s, int root, view data) {
-    const int first = (root + 1) % r->count, others = r->count - 1;
-    run_exchange(r, s, &(exchange){scatter_step, r->count, others, first, others, .data = data});
-    gather_slices(r, s, data, first, others);
-}
-
-void start_broadcast(rank *r, int root, view data) {
-    if (r->count == 1)
-        return;
-    record(r->device, STREAM_COMPUTE, EVENT_HANDOVER);
-    await(r->device, STREAM_TRANSFER, r->device, EVENT_HANDOVER);
-    broadcast(r, STREAM_TRANSFER, root, data);
-    record(r->device, STREAM_TRANSFER, EVENT_ARRIVED);
-}
-
-void finish_broadcast(rank *r) {
-    if (r->count > 1)
-        await(r->device, STREAM_COMPUTE, r->device, EVENT_ARRIVED);
+    const int parts = r->count > 2 ? (int)part_count(data.rows * data.cols, r->part_entries) : 1;
+    view before = {0};
+    for (int part = 0; part < parts + (r->count > 2); part++) {
+        const view dealt = part < parts ? slice_of(data, parts, part) : (view){0};
+        run_exchange(r, s,
+                     &(exchange){broadcast_step, r->count, r->count - 1, root, .data = before,
+                                 .dealt = dealt});
+        before = dealt;
+    }
 }
 
 view broadcast_from(rank *r, stream s, int root, view source, bool far, view buffer) {
@@ -81,14 +66,50 @@ static handoff sum_step(const exchange *e, int index, int step) {
                      slice_of(e->data, e->ranks, index)};
 }
 
-void sum_slices(rank *r, view data, view scratch) {
-    run_exchange(r, STREAM_COMPUTE,
+static handoff gather_step(const exchange *e, int index, int step) {
+    const int ahead = (index + step + 1) % e->ranks;
+    return (handoff){(index + e->ranks - step - 1) % e->ranks, ahead,
+                     slice_of(e->data, e->ranks, index), slice_of(e->data, e->ranks, ahead)};
+}
+
+static void sum_slices_on(rank *r, stream s, view data, view scratch) {
+    run_exchange(r, s,
                  &(exchange){sum_step, r->count, r->count - 1, .data = data, .term = scratch});
 }
 
+static void sum_all_on(rank *r, stream s, view data, view scratch) {
+    sum_slices_on(r, s, data, scratch);
+    run_exchange(r, s, &(exchange){gather_step, r->count, r->count - 1, .data = data});
+}
+
+void sum_slices(rank *r, view data, view scratch) {
+    sum_slices_on(r, STREAM_COMPUTE, data, scratch);
+}
+
 void sum_all(rank *r, view data, view scratch) {
-    sum_slices(r, data, scratch);
-    gather_slices(r, STREAM_COMPUTE, data, 0, r->count);
+    sum_all_on(r, STREAM_COMPUTE, data, scratch);
+}
+
+/* Later work on one stream waits for what the other has now. A lone rank exchanges nothing. */
+static void hand_over(rank *r, stream from, stream to) {
+    if (r->count == 1)
+        return;
+    record(r->device, from, EVENT_HANDOVER);
+    await(r->device, to, r->device, EVENT_HANDOVER);
+}
+
+void start_broadcast(rank *r, int root, view data) {
+    hand_over(r, STREAM_COMPUTE, STREAM_TRANSFER);
+    broadcast(r, STREAM_TRANSFER, root, data);
+}
+
+void start_sum(rank *r, view data, view scratch) {
+    hand_over(r, STREAM_COMPUTE, STREAM_TRANSFER);
+    sum_all_on(r, STREAM_TRANSFER, data, scratch);
+}
+
+void finish_collectives(rank *r) {
+    hand_over(r, STREAM_TRANSFER, STREAM_COMPUTE);
 }
 
 void with_look_ahead(rank *r, int64_t count, look_ahead_step *fetch, look_ahead_step *use,

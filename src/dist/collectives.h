@@ -5,12 +5,13 @@
 
 #include "dist/exchange.h"
 
-void broadcast(rank *r, stream s, int root, view data);
+/* Over slow links, what has so many entries is broadcast or summed in parts of at least `least`.
+ * If that is 0, it goes whole. */
+static inline int64_t part_count(int64_t entries, int64_t least) {
+    return least ? clamp64(entries / least, 1, 4) : 1;
+}
 
-/* A broadcast on the transfer stream. It follows the work queued before it starts, and runs beside
- * the work queued until it is finished, which must leave `data` alone. */
-void start_broadcast(rank *r, int root, view data);
-void finish_broadcast(rank *r);
+void broadcast(rank *r, stream s, int root, view data);
 
 /* Broadcasts `source`, which only the root has, into the others' `buffer`. If it is far, the root
  * copies it to its own as well. Returns where it is. */
@@ -30,6 +31,12 @@ void sum_slices(rank *r, view data, view scratch);
 
 /* Every rank gets the whole sum, with the same bits. */
 void sum_all(rank *r, view data, view scratch);
+
+/* The same on the transfer stream. Each follows the work queued before it starts, and runs beside
+ * the work queued until they are finished, which must leave their views alone. */
+void start_broadcast(rank *r, int root, view data);
+void start_sum(rank *r, view data, view scratch);
+void finish_collectives(rank *r);
 
 /* Look-ahead: runs `use` on pieces 0 to count - 1, while `fetch` brings the next piece into the
  * other of two slots on the transfer stream. */

@@ -8,9 +8,11 @@ view landing(const exchange *e, view received) {
     return view_empty(e->term) ? received : packed_like(e->term, received);
 }
 
-void add_term(rank *r, const exchange *e, view received) {
+void add_term(rank *r, stream s, const exchange *e, view received) {
     if (!view_empty(e->term))
-        axpby(r->device, 1, landing(e, received), 1, received);
+        submit_on(r->device, s,
+                  &(operation){OP_AXPBY, .move = {received, landing(e, received)}, .alpha = {1, 0},
+                               .beta = {1, 0}});
 }
 
 view in_mailbox(view mailboxes, int box, view like) {
@@ -29,7 +31,7 @@ void exchange_in_pieces(rank *r, stream s, const exchange *e, int64_t room, carr
                             i < out ? piece_of(mine.sent, room, i).inner : (view){0},
                             i < in ? piece_of(arriving, room, i).inner : (view){0}});
         if (in)
-            add_term(r, e, mine.received);
+            add_term(r, s, e, mine.received);
     }
 }
 
@@ -44,9 +46,10 @@ static void carry_through_host(rank *r, stream s, handoff piece) {
 
 /* Transfers use the compute stream, so the device is idle before and after. */
 void exchange_through_host(rank *r, stream s, const exchange *e) {
+    (void)s;
     r->device->backend->drain(r->device);
     if (team_barrier(r))
-        exchange_in_pieces(r, s, e, r->mailboxes.rows, carry_through_host);
+        exchange_in_pieces(r, STREAM_COMPUTE, e, r->mailboxes.rows, carry_through_host);
     r->device->backend->drain(r->device);
 }
 

@@ -9,7 +9,7 @@ void run_exchange(rank *r, stream s, const exchange *e);
 
 /* Where a received view lands, and what must follow once it has. */
 view landing(const exchange *e, view received);
-void add_term(rank *r, const exchange *e, view received);
+void add_term(rank *r, stream s, const exchange *e, view received);
 
 /* Has each step carried in pieces of at most `room` bytes. It goes on after a failure, since the
  * peers do. */

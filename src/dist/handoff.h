@@ -20,7 +20,7 @@ struct exchange {
     handoff (*step)(const exchange *e, int index, int step); /* rank `index`'s part */
     int ranks, steps;
     int first, others; /* the pattern's own parameters */
-    view data;
+    view data, dealt;
     view term; /* unless this is empty, what arrives lands here and is added to `received` */
 };
 

@@ -24,7 +24,7 @@ void reset_progress(team *t) {
         r->device->stage = BIGEIG_STAGE_SETUP;
         r->stage_began = now;
         r->done = r->stage_fraction = 0;
-        r->rounds = 1;
+        r->share = 1;
         memset(r->stage_seconds, 0, sizeof r->stage_seconds);
     }
 }
@@ -67,7 +67,7 @@ void begin_stage(rank *r, bigeig_stage stage) {
     if (rank_failed(r))
         return;
     r->device->stage = stage;
-    r->stage_fraction = r->fractions[stage] / (double)r->rounds;
+    r->stage_fraction = r->fractions[stage] * r->share;
     report(r, fmin(r->done, ALMOST_DONE));
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static int copier_count(int devices) {
+int copier_count(int devices) {
     return (int)max64(MAX_COPIERS / devices, 4);
 }
 
@@ -42,6 +42,7 @@ typedef struct {
     const array *array;
     placement_source *source;
     const void *context;
+    stream stream;
     atomic_llong next_piece;
 } shipment;
 
@@ -144,8 +145,9 @@ static void start_piece(const copier *self, int slot, item piece, direction way)
         wait_for(d, copier_event(self, slot));
         copy_outer(self, piece, buffer);
     }
-    copy(d, way == INWARD ? piece.inner : buffer, way == INWARD ? buffer : piece.inner);
-    record(d, STREAM_COMPUTE, copier_event(self, slot));
+    const stream s = self->shipment->stream;
+    copy_on(d, s, way == INWARD ? piece.inner : buffer, way == INWARD ? buffer : piece.inner);
+    record(d, s, copier_event(self, slot));
 }
 
 static uint64_t checksum(view packed) {
@@ -263,7 +265,7 @@ static void transfer(shipment *s) {
 void transfer_blocks(rank *r, direction way, const array *a, int64_t count,
                      placement_source *source, const void *context) {
     if (!a->visit)
-        transfer(&(shipment){r, way, count, a, source, context, 0});
+        transfer(&(shipment){r, way, count, a, source, context, .stream = STREAM_COMPUTE});
     for (int64_t i = 0; a->visit && i < count && !rank_failed(r); i++)
         if (!view_empty(source(context, i).inner))
             a->visit(a, r, way, source(context, i));
@@ -276,6 +278,24 @@ static placement lone_block(const void *block, int64_t index) {
 
 void transfer_block(rank *r, direction way, const array *a, placement block) {
     transfer_blocks(r, way, a, 1, lone_block, &block);
+}
+
+delivery start_delivery(rank *r, const array *sink, placement block) {
+    if (view_empty(block.inner) || sink->move ||
+        !(sink->visit || r->device->backend->adopt(r->device, sink->entries.data)))
+        return (delivery){sink, block, 0};
+    transfer_block(r, OUTWARD, sink, block);
+    return (delivery){0};
+}
+
+void send_part(rank *r, delivery *d, double fraction) {
+    const int64_t count = (int64_t)(fraction * (double)d->block.inner.cols) - d->sent;
+    const placement part = {view_cols(d->block.inner, d->sent, count), d->block.row,
+                            d->block.col + d->sent};
+    if (count > 0 && !rank_failed(r))
+        ship(&(shipment){r, OUTWARD, 1, d->sink, lone_block, &part, .stream = STREAM_TRANSFER},
+             view_bytes(part.inner));
+    d->sent += count;
 }
 
 void transfer_list(rank *r, direction way, int64_t count, const parcel *parcels) {

@@ -6,6 +6,9 @@
 
 #include "dist/array.h"
 
+/* The most that each device has, in a context with so many. */
+int copier_count(int devices);
+
 /* Pinned bytes per device, in a context with `devices` of this kind. */
 int64_t staging_bytes(const backend *kind, int devices);
 
@@ -26,6 +29,20 @@ typedef placement placement_source(const void *context, int64_t index);
 void transfer_blocks(rank *r, direction way, const array *a, int64_t count,
                      placement_source *source, const void *context);
 void transfer_block(rank *r, direction way, const array *a, placement block);
+
+/* Columns that go out a few at a time on the transfer stream, beside other work. The work that
+ * made them must have ended. */
+typedef struct {
+    const array *sink;
+    placement block;
+    int64_t sent; /* columns */
+} delivery;
+
+/* Only host memory is slow enough for that. Any other sink gets all the columns here. */
+delivery start_delivery(rank *r, const array *sink, placement block);
+
+/* Returns when this fraction of them has arrived. */
+void send_part(rank *r, delivery *d, double fraction);
 
 /* Two views of one shape. `outer` is in host memory, or is a caller's array on any device. */
 typedef struct {

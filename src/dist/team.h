@@ -38,8 +38,9 @@ struct rank {
     team *team;
     device *device;
     const transport *transport;
-    int index, count; /* among the ranks of the running job */
-    int neighbours;   /* those of them on this node, with this one */
+    int index, count;     /* among the ranks of the running job */
+    int neighbours;       /* those of them on this node, with this one */
+    int64_t part_entries; /* for part_count, in this job */
     pthread_t thread;
     view staging; /* pinned; two columns per copier */
 
@@ -57,7 +58,7 @@ struct rank {
 
     double stage_began, stage_seconds[STAGE_COUNT];
     double fractions[STAGE_COUNT]; /* of the whole job's time, by stage */
-    int64_t rounds;                /* how often each stage from now on is entered */
+    double share;                  /* of a stage's work, that is done in one entry from now on */
     double done, stage_fraction;   /* before this stage, and in it */
 };
 

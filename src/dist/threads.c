@@ -44,7 +44,7 @@ static void exchange_directly(rank *r, stream s, const exchange *e) {
         await(r->device, s, sender->device, EVENT_READY);
         copy_on(r->device, s, landing(e, mine.received),
                 e->step(&sender->exchange, mine.from, step).sent);
-        add_term(r, e, mine.received);
+        add_term(r, s, e, mine.received);
     }
     record(r->device, s, EVENT_DONE);
     team_barrier(r);

@@ -6,7 +6,11 @@
  * whatever is read from A. Rows are counted from the block column's top.
  *
  * Several ranks defer the update further, and do it in parts while the next block column's panels
- * are broadcast, when they would have nothing else to do.
+ * are broadcast and their products summed. They may also multiply by A in parts, and sum each while
+ * the next is multiplied:
+ *
+ *     compute    panel | update    | A V 1 | A V 2 | A V 3 | update | W
+ *     transfer         | broadcast |       | sum 1 | sum 2 | sum 3  |
  *
  * With an odd number of rows cuBLAS runs a quarter slower, so V and W have rows of zeros under row
  * n.
@@ -98,17 +102,18 @@ static void apply_deferred(deferred_update *deferred, int64_t end) {
     deferred->next = end;
 }
 
-/* How far to take the deferred update beside a panel, so that each panel has an even part of the
- * triangle's area, and each rank as many block columns as any other. */
-static int64_t due_with(const block_column *b, int64_t panel) {
+/* How far to take the deferred update by the end of so many panels, so that each panel has an even
+ * part of the triangle's area, and each rank as many block columns as any other. */
+static int64_t due_after(const block_column *b, double panels) {
     const int64_t blocks = triangle_blocks(&b->work->matrix.shape) - b->index;
-    const double left = sqrt((double)(b->panels - 1 - panel) / (double)b->panels);
+    const double left = sqrt(1 - panels / (double)b->panels);
     return b->index + round_up(blocks - (int64_t)(left * (double)blocks), b->rank->count);
 }
 
 /* For y = A x, where A lacks b's first `panels` updates from `row` on: adds this rank's part of
- * them. x and y end where the matrix does. */
-static void add_pending(const block_column *b, int64_t row, int64_t panels, view y, view x) {
+ * them to beta y. x and y end where the matrix does. */
+static void add_pending(const block_column *b, int64_t row, int64_t panels, view x, double beta,
+                        view y) {
     const rank *r = b->rank;
     if (row >= b->rows - b->padding)
         return;
@@ -118,7 +123,7 @@ static void add_pending(const block_column *b, int64_t row, int64_t panels, view
     const view overlap = view_rows(b->work->reduction.small, 0, 2 * (end - first) * b->band);
     gemm(r->device, 'C', 'N', 1, pending(b, b->wv, row, first, end), view_below(x, skipped), 0,
          overlap);
-    gemm(r->device, 'N', 'N', -1, pending(b, b->vw, row, first, end), overlap, 1,
+    gemm(r->device, 'N', 'N', -1, pending(b, b->vw, row, first, end), overlap, beta,
          view_below(y, skipped));
 }
 
@@ -151,23 +156,40 @@ static void inner_products(const block_column *b, view c, view left, view right)
                         .inner = {c, left, right, b->work->reduction.product.work}});
 }
 
+/* A far matrix keeps the transfer stream for itself. */
+static int64_t product_parts(const block_column *b) {
+    return b->work->matrix.far_blocks ? 1 : part_count(b->rows * b->band, b->rank->part_entries);
+}
+
+/* Once the collectives have finished, y is the sum over the ranks of y + A(first:, first:) x. */
+static void multiply_and_sum(const block_column *b, int64_t first, view x, view y) {
+    const band_space *s = &b->work->reduction;
+    const triangle *a = &b->work->matrix;
+    const int64_t parts = product_parts(b);
+    for (int64_t part = 1, top = 0, end; part <= parts; part++, top = end) {
+        end = min64(round_up(first + part_start(y.rows, parts, part), a->shape.block) - first,
+                    y.rows);
+        add_triangle_product(b->rank, a, first, x, top, view_rows(y, top, end - top), &s->product);
+        start_sum(b->rank, view_rows(y, top, end - top), s->sum);
+    }
+}
+
 /* W = Y - V (V T)^H Y / 2, with Y = A V T. Each rank adds its block columns of the stale A to Y,
  * and its part of the pending updates. */
-static void form_update(const block_column *b, int64_t panel, const deferred_update *deferred) {
-    rank *r = b->rank;
-    device *d = r->device;
+static void form_update(const block_column *b, int64_t panel, deferred_update *deferred) {
+    device *d = b->rank->device;
     const band_space *s = &b->work->reduction;
     const int64_t top = (panel + 1) * b->band;
     const view v = panel_v(b, panel), vt = view_rows(s->vt, 0, v.rows);
     const view w = view_cols(pending(b, b->vw, top, panel, panel + 1), b->band, b->band);
     gemm(d, 'N', 'N', 1, v, panel_t(b, panel), 0, vt);
-    multiply_triangle(r, &b->work->matrix, b->start + top, unpadded(b, vt), unpadded(b, w),
-                      &s->product);
-    add_pending(b, top, panel, w, vt);
+    add_pending(b, top, panel, vt, 0, w);
     add_pending(&deferred->from,
                 deferred->next * b->work->matrix.shape.block - deferred->from.start,
-                deferred->from.panels, w, vt);
-    sum_all(r, w, s->sum);
+                deferred->from.panels, vt, 1, w);
+    multiply_and_sum(b, b->start + top, unpadded(b, vt), unpadded(b, w));
+    apply_deferred(deferred, due_after(b, (double)panel + 1));
+    finish_collectives(b->rank);
 
     const view inner = view_rows(s->small, 0, b->band),
                wv = pending(b, b->wv, top, panel, panel + 1);
@@ -215,6 +237,7 @@ static void reduce_block(const block_column *b, deferred_update *deferred) {
     rank *r = b->rank;
     const triangle *a = &b->work->matrix;
     const int64_t width = triangle_width(&a->shape, b->index);
+    const double share = broadcast_share(product_parts(b));
     apply_deferred(deferred, r->count == 1 ? triangle_blocks(&a->shape) : b->index + r->count);
     zero(r->device, pending(b, b->vw, b->rows - b->padding, 0, b->panels));
     for (int64_t panel = 0; panel * b->band < width; panel++) {
@@ -222,8 +245,8 @@ static void reduce_block(const block_column *b, deferred_update *deferred) {
             factor_panel(b, panel);
         if (panel < b->panels) {
             start_broadcast(r, b->owner, v_and_t(b, panel));
-            apply_deferred(deferred, due_with(b, panel));
-            finish_broadcast(r);
+            apply_deferred(deferred, due_after(b, (double)panel + share));
+            finish_collectives(r);
             form_update(b, panel, deferred);
         }
     }
@@ -253,6 +276,7 @@ typedef struct {
     const workspace *work;
     view vectors, v[2], t[2];
     int64_t blocks;
+    delivery *finished;
 } back_pass;
 
 static void fetch_block(rank *r, void *context, int64_t piece, int slot) {
@@ -274,14 +298,15 @@ static void apply_block(rank *r, void *context, int64_t piece, int slot) {
     gemm(r->device, 'C', 'N', 1, v, z, 0, projection);
     gemm(r->device, 'N', 'N', 1, pass->t[slot], projection, 0, t_projection);
     gemm(r->device, 'N', 'N', -1, v, t_projection, 1, z);
-    const double reached = (double)piece / (double)pass->blocks;
-    checkpoint(r, reached * reached);
+    checkpoint(r, pow((double)piece / (double)pass->blocks, 2));
+    send_part(r, pass->finished, pow((double)(piece + 1) / (double)pass->blocks, 2));
 }
 
-void apply_band_reflectors(rank *r, const workspace *w, view padded_vectors) {
+void apply_band_reflectors(rank *r, const workspace *w, view padded_vectors, delivery *finished) {
     const triangle_shape *shape = &w->matrix.shape;
     back_pass pass = {.work = w,
                       .vectors = padded_vectors,
+                      .finished = finished,
                       .blocks = ceil_div(max64(shape->n - w->band.rows / 2, 0), shape->block)};
     with_look_ahead(r, pass.blocks, fetch_block, apply_block, &pass);
 }

@@ -2,12 +2,12 @@
 #ifndef BIGEIG_EIG_BAND_H
 #define BIGEIG_EIG_BAND_H
 
-#include "dist/team.h"
+#include "dist/staging.h"
 #include "plan/workspace.h"
 
 /* Leaves the band on every rank, and V in the matrix's place if T is kept. */
 void reduce_to_band(rank *r, const workspace *w);
-/* The rows under row n must be zero. */
-void apply_band_reflectors(rank *r, const workspace *w, view padded_vectors);
+/* The rows under row n must be zero. Meanwhile it delivers other columns, which are `finished`. */
+void apply_band_reflectors(rank *r, const workspace *w, view padded_vectors, delivery *finished);
 
 #endif

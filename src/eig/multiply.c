@@ -8,16 +8,18 @@ typedef struct {
     const triangle *a;
     int64_t first;
     view x, y;
+    int64_t skipped; /* rows of the result before y's */
     const product_space *space;
 } product;
 
 /* `part` describes the matrix from block row and column j on. */
 static void add_part(device *d, const product *p, int64_t j, triangle_shape part, view storage) {
-    const int64_t ahead = j * part.block - p->first, skipped = max64(ahead, 0);
+    const int64_t ahead = j * part.block - p->first, above = max64(ahead, 0);
     submit(d, &(operation){OP_HERMITIAN_PRODUCT,
-                           .hermitian = {view_below(p->y, skipped), storage,
-                                         view_below(p->x, skipped), p->space->work},
-                           .shape.triangle = part, .first = max64(-ahead, 0), .beta = {1, 0}});
+                           .hermitian = {view_below(p->y, above), storage, view_below(p->x, above),
+                                         p->space->work},
+                           .shape.triangle = part, .first = max64(-ahead, 0), .skipped = p->skipped,
+                           .beta = {1, 0}});
 }
 
 static int64_t column_of(const product *p, int64_t piece) {
@@ -39,19 +41,24 @@ static void add_column(rank *r, void *context, int64_t piece, int slot) {
     add_part(r->device, p, j, alone, p->space->slots[slot]);
 }
 
-void multiply_triangle(rank *r, const triangle *a, int64_t first, view x, view y,
-                       const product_space *space) {
+void add_triangle_product(rank *r, const triangle *a, int64_t first, view x, int64_t skipped,
+                          view y, const product_space *space) {
     const triangle_shape *shape = &a->shape;
-    if (!a->far_blocks) {
-        hermitian_product(r->device, a, first, x, y, space->work);
-        return;
-    }
-    product p = {a, first, x, y, space};
-    zero(r->device, y);
+    product p = {a, first, x, y, skipped, space};
     if (a->far_blocks < triangle_blocks(shape))
         add_part(r->device, &p, a->far_blocks, triangle_from(shape, a->far_blocks), a->storage);
     const int64_t count = triangle_owned_before(shape, a->far_blocks) -
                           triangle_owned_before(shape, first / shape->block);
     if (count > 0)
         with_look_ahead(r, count, fetch_column, add_column, &p);
+}
+
+void multiply_triangle(rank *r, const triangle *a, int64_t first, view x, view y,
+                       const product_space *space) {
+    if (!a->far_blocks) {
+        hermitian_product(r->device, a, first, x, y, space->work);
+        return;
+    }
+    zero(r->device, y);
+    add_triangle_product(r, a, first, x, 0, y, space);
 }

@@ -46,9 +46,10 @@ static bool may_write(const rank *r, outcome *result) {
 }
 
 /* No rank writes until the slabs of all have passed their probes. */
-void store_vectors(rank *r, const problem *p, view vectors, int64_t first, outcome *result) {
-    if (team_barrier(r) && may_write(r, result))
-        transfer_block(r, OUTWARD, &p->vectors, (placement){vectors, 0, first});
+delivery store_vectors(rank *r, const problem *p, view vectors, int64_t first, outcome *result) {
+    return team_barrier(r) && may_write(r, result)
+               ? start_delivery(r, &p->vectors, (placement){vectors, 0, first})
+               : (delivery){0};
 }
 
 /* By way of the device, since the caller's array may be on one. */

@@ -2,7 +2,7 @@
 #ifndef BIGEIG_EIG_RESULTS_H
 #define BIGEIG_EIG_RESULTS_H
 
-#include "dist/team.h"
+#include "dist/staging.h"
 #include "eig/problem.h"
 #include "plan/workspace.h"
 
@@ -14,8 +14,8 @@ typedef struct {
 /* The caller's eigenvalues are 2^exponent times the devices'. */
 selection select_values(rank *r, const problem *p, const workspace *w, int exponent);
 
-/* To the caller's columns from `first` on. */
-void store_vectors(rank *r, const problem *p, view vectors, int64_t first, outcome *result);
+/* To the caller's columns from `first` on. Returns what is left to deliver. */
+delivery store_vectors(rank *r, const problem *p, view vectors, int64_t first, outcome *result);
 void store_values(rank *r, const problem *p, const workspace *w, selection chosen, outcome *result);
 
 /* The caller's L is 2^exponent times the devices'. */

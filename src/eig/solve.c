@@ -63,44 +63,70 @@ static void find_values(rank *r, const solver *s) {
     build_merge_tree(r, w);
 }
 
-/* A slab of the standard problem's eigenvectors. */
-static view find_vectors(rank *r, const solver *s, int64_t first, int64_t count) {
+/* Some eigenvectors, from number `first` of those wanted. They may have rows of zeros under row n.
+ */
+typedef struct {
+    view padded;
+    int64_t first;
+} slab;
+
+/* The steps that always take a whole slab. */
+static view begin_slab(rank *r, const solver *s, int64_t first, int64_t count) {
     const workspace *w = &s->work;
     if (s->plan->method == BIGEIG_METHOD_DIRECT)
         return view_cols(triangle_column(&w->matrix, 0), first, count);
-    const view padded = view_cols(w->slab.vectors, 0, count),
-               slab = view_rows(padded, 0, s->plan->job.n);
+    const view padded = view_cols(w->slab.vectors, 0, count);
     begin_stage(r, BIGEIG_STAGE_TREE_VECTORS);
-    apply_tree(r, w, first, slab);
-    if (s->plan->method == BIGEIG_METHOD_ONE_STAGE) {
-        begin_stage(r, BIGEIG_STAGE_BAND_VECTORS);
-        apply_tridiagonal_reflectors(r, w, slab);
-    } else {
+    apply_tree(r, w, first, view_rows(padded, 0, s->plan->job.n));
+    if (s->plan->method == BIGEIG_METHOD_TWO_STAGE) {
         begin_stage(r, BIGEIG_STAGE_CHASE_VECTORS);
         apply_sweeps(r, w, padded);
-        begin_stage(r, BIGEIG_STAGE_BAND_VECTORS);
-        apply_band_reflectors(r, w, padded);
     }
-    return slab;
+    return padded;
 }
 
-/* In each round, every rank finishes one slab and sends it home. */
+/* The other steps, while the columns `before` go home. Returns these, ready to follow them. */
+static delivery finish_columns(rank *r, const solver *s, selection wanted, slab part,
+                               delivery before) {
+    const workspace *w = &s->work;
+    const view vectors = view_rows(part.padded, 0, s->plan->job.n);
+    if (s->plan->method != BIGEIG_METHOD_DIRECT)
+        begin_stage(r, BIGEIG_STAGE_BAND_VECTORS);
+    if (s->plan->method == BIGEIG_METHOD_ONE_STAGE)
+        apply_tridiagonal_reflectors(r, w, vectors);
+    else if (s->plan->method == BIGEIG_METHOD_TWO_STAGE)
+        apply_band_reflectors(r, w, part.padded, &before);
+    send_part(r, &before, 1);
+    probe_vectors(r, w, wanted.first + part.first, vectors);
+    if (s->matrix.rising)
+        reverse_rows(r->device, vectors);
+    if (s->plan->job.itype) {
+        begin_stage(r, BIGEIG_STAGE_FACTOR_VECTORS);
+        restore_pencil_vectors(r, &s->pencil, vectors);
+    }
+    begin_stage(r, BIGEIG_STAGE_STORE);
+    return store_vectors(r, s->problem, vectors, part.first, s->outcome);
+}
+
+/* In each round, every rank finishes one slab and sends it home: its head, and then any tail. */
 static void finish_slabs(rank *r, const solver *s, selection wanted) {
-    const int64_t width = even_slab(wanted.count, r->count, s->plan->slab);
-    r->rounds = ceil_div(wanted.count, width * r->count);
-    for (int64_t round = 0; round < r->rounds && !rank_failed(r); round++) {
+    const int64_t width = even_slab(wanted.count, r->count, s->plan->slab),
+                  rounds = ceil_div(wanted.count, width * r->count),
+                  tail = min64(s->plan->tail, width / 2);
+    for (int64_t round = 0; round < rounds && !rank_failed(r); round++) {
         const int64_t first = min64((round * r->count + r->index) * width, wanted.count);
-        const view slab =
-            find_vectors(r, s, wanted.first + first, min64(width, wanted.count - first));
-        probe_vectors(r, &s->work, wanted.first + first, slab);
-        if (s->matrix.rising)
-            reverse_rows(r->device, slab);
-        if (s->plan->job.itype) {
-            begin_stage(r, BIGEIG_STAGE_FACTOR_VECTORS);
-            restore_pencil_vectors(r, &s->pencil, slab);
+        r->share = 1 / (double)rounds;
+        const view padded =
+            begin_slab(r, s, wanted.first + first, min64(width, wanted.count - first));
+        delivery finished = {0};
+        for (int64_t col = 0, count = width - tail; col < width; col += count, count = tail) {
+            const int64_t from = min64(col, padded.cols);
+            const slab part = {view_cols(padded, from, min64(count, padded.cols - from)),
+                               first + from};
+            r->share = (double)count / (double)(width * rounds);
+            finished = finish_columns(r, s, wanted, part, finished);
         }
-        begin_stage(r, BIGEIG_STAGE_STORE);
-        store_vectors(r, s->problem, slab, first, s->outcome);
+        send_part(r, &finished, 1);
     }
 }
 
@@ -129,6 +155,7 @@ static void run_steps(rank *r, solver *s) {
 void solve(rank *r, void *argument) {
     const solve_call *call = argument;
     solver s = {.problem = call->problem, .plan = call->plan, .outcome = call->outcome};
+    r->part_entries = s.plan->part_entries;
     estimate_fractions(s.plan, r->fractions);
     r->done = r->stage_fraction = 0; /* a second attempt starts over */
     if (allocate_workspace(r, s.plan, &s.work))

@@ -15,12 +15,12 @@ typedef struct {
 
 /* Fitted to one H100 80GB, from n = 8192 to 92673; the direct method from 256 to 32768. */
 static const fitted_cost fitted[STAGE_COUNT] = {
-    [BIGEIG_STAGE_LOAD] = {.square = 0.12, .if_single = 0.5, .if_complex = 2},
+    [BIGEIG_STAGE_LOAD] = {.square = 0.1, .if_single = 0.5, .if_complex = 2},
     [BIGEIG_STAGE_CHOLESKY] = {.cubic = 0.26, .square = 0.09, .if_single = 1, .if_complex = 4},
     [BIGEIG_STAGE_STANDARD_FORM] = {.cubic = 0.75, .square = 0.18, .if_single = 1, .if_complex = 4},
     [BIGEIG_STAGE_BAND] =
         {.cubic = 1.1, .square = 0.1, .linear = 0.17, .if_single = 1, .if_complex = 3.6},
-    [BIGEIG_STAGE_CHASE] = {.square = 0.19, .linear = 0.2, .if_single = 0.5, .if_complex = 2.2},
+    [BIGEIG_STAGE_CHASE] = {.square = 0.075, .linear = 0.04, .if_single = 0.7, .if_complex = 2.3},
     [BIGEIG_STAGE_TREE] = {.square = 0.018, .linear = 0.027, .if_single = 1, .if_complex = 1},
     [BIGEIG_STAGE_TREE_VECTORS] = {.cubic = 0.17, .square = 0.26, .if_single = 1, .if_complex = 1},
     [BIGEIG_STAGE_CHASE_VECTORS] = {.cubic = 1.8,
@@ -31,7 +31,7 @@ static const fitted_cost fitted[STAGE_COUNT] = {
     [BIGEIG_STAGE_FACTOR_VECTORS] = {.cubic = 0.74, .if_single = 1, .if_complex = 4},
     [BIGEIG_STAGE_DIRECT] =
         {.cubic = 23.7, .square = 3.2, .linear = 0.22, .if_single = 0.6, .if_complex = 2.1},
-    [BIGEIG_STAGE_STORE] = {.square = 0.23, .if_single = 0.5, .if_complex = 2},
+    [BIGEIG_STAGE_STORE] = {.square = 0.175, .if_single = 0.5, .if_complex = 2},
 };
 
 /* How much of the table's work the plan has. */

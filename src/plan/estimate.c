@@ -1,35 +1,46 @@
 #include "plan/estimate.h"
 
+#include "dist/collectives.h"
+#include "dist/staging.h"
 #include "plan/costs.h"
 #include "plan/geometry.h"
 
 #include <math.h>
 
-const link_speed pcie_link = {25e9, 10e-6}, nvlink_link = {300e9, 10e-6},
-                 network_link = {25e9, 20e-6};
+const link_speed pcie_link = {25e9, 20e-6}, nvlink_link = {300e9, 20e-6},
+                 network_link = {25e9, 30e-6};
 
 /* A worker takes so many times as long to load and store block-cyclic matrices as arrays. */
 enum { REDISTRIBUTION = 9 };
 
-/* Seconds for `count` collectives that together carry a triangle of the matrix. */
+/* What each further part adds to a product; what it takes to start a copier on a piece of a
+ * slab's head; and the columns whose work a tail adds to a pass. */
+static const double part_seconds = 1e-4, copier_seconds = 1e-4, tail_columns = 64;
+
+/* Seconds for `count` collectives that together carry so many triangles of the matrix. */
 static double exchanges(const plan *p, const hardware *h, double count, double passes, int steps) {
     const link_speed link = p->ranks > h->per_node ? network_link : h->link;
     const double bytes = pow((double)p->job.n, 2) / 2 * (double)element_bytes(p->job.type);
     return passes * bytes / link.bytes_per_second + count * steps * link.step_seconds;
 }
 
-/* The root deals the data out, and the others then gather it. */
-static double broadcasts(const plan *p, const hardware *h, double count) {
-    return p->ranks > 1 ? exchanges(p, h, count, 2 - 1.0 / (p->ranks - 1), p->ranks - 1) : 0;
+/* The root deals the data out, and the others then gather it, while it deals the next part. */
+static double broadcasts(const plan *p, const hardware *h, double count, double triangles) {
+    const double entries = triangles * pow((double)p->job.n, 2) / 2 / count;
+    const int parts = p->ranks > 2 ? (int)part_count((int64_t)entries, p->part_entries) : 1,
+              others = p->ranks - 1;
+    return others ? exchanges(p, h, count, triangles * (1 + (1 - 1.0 / others) / parts),
+                              parts * others)
+                  : 0;
 }
 
-static double sums(const plan *p, const hardware *h, double count) {
-    return exchanges(p, h, count, 2 - 2.0 / p->ranks, 2 * (p->ranks - 1));
+static double sums(const plan *p, const hardware *h, double count, double triangles) {
+    return exchanges(p, h, count, triangles * (2 - 2.0 / p->ranks), 2 * (p->ranks - 1));
 }
 
 /* A wave takes one for each rank that holds some of it. */
 static double wave_broadcasts(const plan *p) {
-    const sweep_shape shape = shape_of_sweeps(p->job.n, p->band);
+    const sweep_shape shape = shape_of_sweeps(p);
     return (double)wave_count(&shape) - 2.0 / 3 * (double)((p->ranks - 1) * lowest_wave(&shape));
 }
 
@@ -46,21 +57,47 @@ static double transfer_part(const plan *p, const hardware *h) {
                 h->block_cyclic ? (double)REDISTRIBUTION / p->ranks : 0);
 }
 
+/* Follows the picture in band.c. Work falls with the square of the rows and traffic with the rows,
+ * so this takes the mean of what the stage would cost with all panels at each of a few heights. */
+static double band_seconds(const plan *p, const hardware *h, double work) {
+    enum { HEIGHTS = 16 };
+    const double n = (double)p->job.n, panels = n / (double)p->band;
+    double seconds = 0;
+    for (int i = 0; i < HEIGHTS; i++) {
+        const double x = (i + 0.5) / HEIGHTS, update = 1.5 * x * x * work;
+        const int64_t count =
+            p->far_matrix ? 1 : part_count((int64_t)(x * n) * p->band, p->part_entries);
+        const double parts = (double)count, early = update * broadcast_share(count),
+                     product = (update + (parts - 1) * panels * part_seconds) / parts,
+                     sum = sums(p, h, panels, 2 * x / parts);
+        seconds += fmax(early, broadcasts(p, h, panels, 2 * x)) + product +
+                   (parts - 1) * fmax(product, sum) + fmax(update - early, sum);
+    }
+    return seconds / HEIGHTS;
+}
+
 static double reduction_seconds(const plan *p, const hardware *h, bigeig_stage stage, double work) {
     const double blocks = (double)p->job.n / (double)p->block;
     if (p->ranks == 1 || work == 0)
         return work;
     if (stage == BIGEIG_STAGE_CHOLESKY)
-        return work + broadcasts(p, h, blocks);
+        return work + broadcasts(p, h, blocks, 1);
     if (stage == BIGEIG_STAGE_STANDARD_FORM)
-        return work + broadcasts(p, h, blocks) +
-               (p->job.itype == 1 ? broadcasts : sums)(p, h, blocks);
-    /* Half the band's work is the deferred update, beside which the panels are broadcast. */
-    const double panels = (double)p->job.n / (double)p->band;
-    return work / 2 + fmax(work / 2, broadcasts(p, h, panels)) + sums(p, h, panels);
+        return work + broadcasts(p, h, blocks, 1) +
+               (p->job.itype == 1 ? broadcasts : sums)(p, h, blocks, 1);
+    return band_seconds(p, h, work);
 }
 
-/* The reflectors are fetched beside the work. */
+static double tail_share(const plan *p) {
+    return p->tail ? (double)p->tail / (double)p->slab : 0;
+}
+
+static double store_seconds(const plan *p, const hardware *h) {
+    return cost_of_stage(p, BIGEIG_STAGE_STORE).divided * transfer_part(p, h);
+}
+
+/* The reflectors are fetched beside the work. A tail fetches them again, and the first of its
+ * stages also stores the head. */
 static double back_pass_seconds(const plan *p, const hardware *h, bigeig_stage stage, double work,
                                 double far) {
     if (work == 0 || stage == BIGEIG_STAGE_TREE_VECTORS)
@@ -68,15 +105,26 @@ static double back_pass_seconds(const plan *p, const hardware *h, bigeig_stage s
     const double blocks = (double)p->job.n / (double)p->block,
                  count = stage == BIGEIG_STAGE_CHASE_VECTORS  ? wave_broadcasts(p)
                          : stage == BIGEIG_STAGE_BAND_VECTORS ? 2 * blocks
-                                                              : blocks;
-    return fmax(work, far + (double)plan_rounds(p) * broadcasts(p, h, count));
+                                                              : blocks,
+                 fetch = far + (double)plan_rounds(p) * broadcasts(p, h, count, 1);
+    if (!p->tail || stage == BIGEIG_STAGE_CHASE_VECTORS)
+        return fmax(work, fetch);
+    const double head = 1 - tail_share(p),
+                 copiers = blocks * (double)(plan_rounds(p) * copier_count(p->ranks)),
+                 store = stage == BIGEIG_STAGE_BAND_VECTORS
+                             ? head * store_seconds(p, h) + copiers * copier_seconds
+                             : 0;
+    return fmax(head * work, fetch) +
+           fmax(work * ((double)p->tail + tail_columns) / (double)p->slab, fetch + store);
 }
 
 double estimate_stage(const plan *p, const hardware *h, bigeig_stage stage) {
     const stage_cost c = cost_of_stage(p, stage);
     const double far = c.far / p->ranks, work = c.divided / h->speed;
-    if (stage == BIGEIG_STAGE_LOAD || stage == BIGEIG_STAGE_STORE)
+    if (stage == BIGEIG_STAGE_LOAD)
         return c.divided * transfer_part(p, h) + far;
+    if (stage == BIGEIG_STAGE_STORE)
+        return store_seconds(p, h) * (p->tail ? tail_share(p) : 1);
     if (is_back_pass(stage))
         return back_pass_seconds(p, h, stage, work / p->ranks, far);
     return reduction_seconds(p, h, stage, work * busiest_part(p)) + c.serial / h->speed +

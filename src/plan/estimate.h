@@ -9,7 +9,7 @@ typedef struct {
     double step_seconds;     /* of each step of a collective, with its barriers */
 } link_speed;
 
-/* Assumed: none has been measured between cards. */
+/* The rates are assumed. A step within a node is as measured between partitions of one card. */
 extern const link_speed pcie_link, nvlink_link, network_link;
 
 typedef struct {

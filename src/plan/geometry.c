@@ -42,10 +42,13 @@ int64_t tiles_held(const sweep_shape *shape, int ranks, int index) {
            tiles_before(shape, first_group(shape, ranks, index));
 }
 
-/* Segments are short enough that a wave has work for every multiprocessor, even with a narrow slab.
- */
-sweep_shape shape_of_sweeps(int64_t n, int64_t band) {
-    return (sweep_shape){n, band, 2 * band, clamp64(n / band / 32, 4, 24)};
+/* Each segment loads and stores its rows once more, so long ones are faster. But they must be short
+ * enough that a wave has work for every multiprocessor, even with a narrow slab. */
+sweep_shape shape_of_sweeps(const plan *p) {
+    const int64_t steps = p->job.n / p->band,
+                  for_slab = min64(steps / 8, steps * ceil_div(p->slab, SLAB_STEP) / 1024);
+    return (sweep_shape){p->job.n, p->band, 2 * p->band,
+                         clamp64(for_slab, clamp64(steps / 32, 4, 24), 64)};
 }
 
 tree_shape shape_of_tree(int64_t n, int64_t leaf) {

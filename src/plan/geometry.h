@@ -16,12 +16,18 @@ int64_t block_width(int64_t n, preferences wish, const backend *kind, int64_t un
 /* The tree is applied out of place, to a strip of so many of the slab's columns at a time. */
 int64_t strip_columns(int64_t n, int64_t slab);
 
+/* Of the deferred update, this much runs beside a panel's broadcast, and the rest beside the sum of
+ * the last part. */
+static inline double broadcast_share(int64_t parts) {
+    return (double)parts / (double)(parts + 1);
+}
+
 /* The height of a slab or a reflector, with its rows of zeros. */
 static inline int64_t padded_rows(int64_t n) {
     return round_up(n, 8);
 }
 
-sweep_shape shape_of_sweeps(int64_t n, int64_t band);
+sweep_shape shape_of_sweeps(const plan *p);
 
 /* Rank `index` chases the groups of sweeps from this one to the next rank's first, and keeps their
  * tiles. All ranks get about as many. */

@@ -160,7 +160,7 @@ static void band_reduction(const builder *b, workspace *w) {
 
 static void chase_reflectors(const builder *b, workspace *w) {
     sweep_space *s = &w->sweeps;
-    s->shape = shape_of_sweeps(b->n, b->plan->band);
+    s->shape = shape_of_sweeps(b->plan);
     s->far = b->plan->far_sweeps;
     if (b->vectors) {
         s->tiles = take_packed(s->far ? b->far : b->device, BIGEIG_PURPOSE_SWEEPS, b->type,
@@ -170,7 +170,10 @@ static void chase_reflectors(const builder *b, workspace *w) {
                                   wave_count(&s->shape));
         s->host_origins = host_records(b, sizeof(int64_t), wave_count(&s->shape));
     }
-    s->work = scratch_bytes(b, chase_work_bytes(&s->shape));
+}
+
+static void chasing(const builder *b, workspace *w) {
+    w->sweeps.work = scratch_bytes(b, chase_work_bytes(&w->sweeps.shape, b->type));
 }
 
 static void upper_tree(const builder *b, workspace *w) {
@@ -293,6 +296,7 @@ static const phase two_stage[] = {
     {band_and_t,              KEPT},
     {band_reduction,          SCRATCH},
     {chase_reflectors,        KEPT},
+    {chasing,                 SCRATCH},
     {upper_tree,              KEPT},
     {tree_building,           SCRATCH},
     {slab,                    KEPT | IF_VECTORS},

@@ -33,6 +33,7 @@ typedef struct {
     const backend *kind;
     int count;
     int nodes;             /* 0 without MPI */
+    bool fast_links;       /* NVLink joins all the devices */
     int64_t buffer_bytes;  /* on the host, for each device */
     int64_t process_bytes; /* on the host, for each MPI process */
     device *witness;       /* answers workspace queries; NULL for GPUs that are not present */

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     bigeig_method method;
     int64_t band, block, leaf, slab;
+    int64_t part_entries, tail; /* only tests set these */
     int64_t verify;
     bool unprobed;
     bool host_bounded; /* and then far memory is at most `host_memory` */
@@ -31,6 +32,8 @@ typedef struct {
     bigeig_method method;
     int ranks;
     int64_t band, block, leaf, slab;
+    int64_t part_entries; /* the fewest in a part of a broadcast or of A V; 0 for no parts */
+    int64_t tail; /* a slab's last columns, which are finished while the others are stored */
     int64_t diagonalize_bytes;
     bool probed;          /* the solution is checked before the caller gets it */
     bool pencil_probed;   /* and so are the steps around a generalized problem's standard form */

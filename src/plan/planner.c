@@ -36,8 +36,8 @@ static bool is_spread(job j, const machine *m) {
 static bigeig_method fastest_method(job j, const machine *m) {
     if (m->kind->is_gpu && j.n >= 64 && j.n <= max_tridiagonal_order(j.type))
         return BIGEIG_METHOD_ONE_STAGE;
-    return j.n < SMALL_ORDER || !(m->kind->is_gpu || is_spread(j, m)) ? BIGEIG_METHOD_DIRECT
-                                                                      : BIGEIG_METHOD_TWO_STAGE;
+    return (m->kind->is_gpu ? j.n >= 64 : is_spread(j, m)) ? BIGEIG_METHOD_TWO_STAGE
+                                                           : BIGEIG_METHOD_DIRECT;
 }
 
 /* With less of the matrix for each, they mostly wait for one another. */
@@ -136,6 +136,7 @@ static plan with_best_count(plan most, preferences wish, const machine *m) {
             continue;
         if (!wish.slab)
             widen_slabs(&p, m);
+        choose_overlap(&p, wish, m);
         if (!best.ranks || price_of(&p, m) < price_of(&best, m))
             best = p;
     }
@@ -177,6 +178,7 @@ static plan choose(const solve_request *asked, const plan *fitting, const machin
         fitting ? (modelled ? with_best_count : with_best_slabs)(*fitting, wish, m) : (plan){0};
     if (!fitting || chosen.lean || (wish.host_memory && plan_rounds(&chosen) > 1))
         try_frugal_plans(asked->job, wish, m, &chosen);
+    choose_overlap(&chosen, wish, m);
     solve_request second_try = *asked;
     second_try.wish.method = BIGEIG_METHOD_TWO_STAGE;
     chosen.declines_graded =

@@ -4,7 +4,7 @@
 #include "plan/estimate.h"
 #include "plan/layout.h"
 
-enum { DEFAULT_LEAF = 256 };
+enum { DEFAULT_LEAF = 256, PART_ENTRIES = 8192 * GPU_BAND };
 
 /* cuSOLVER's needs are bounded by a formula, so that a plan is the same with and without the card.
  * A release that asks for more than the formula gets it. -1 if it refuses the order, as those of
@@ -84,6 +84,31 @@ void widen_slabs(plan *p, const machine *m) {
 
 double seconds_on(const plan *p, const machine *m) {
     hardware h = h100s_on_pcie((int)ceil_div(m->count, max64(m->nodes, 1)));
+    h.link = m->fast_links && !m->nodes ? nvlink_link : pcie_link;
     h.block_cyclic = m->nodes;
     return estimate_solve(p, &h);
+}
+
+static void keep_if_faster(plan *best, const plan *other, const machine *m) {
+    if (seconds_on(other, m) < seconds_on(best, m))
+        *best = *other;
+}
+
+/* A callback takes its blocks at once, so a tail would gain nothing. */
+void choose_overlap(plan *p, preferences wish, const machine *m) {
+    if (p->method != BIGEIG_METHOD_TWO_STAGE)
+        return;
+    p->part_entries = p->ranks > 1 ? wish.part_entries : 0;
+    p->tail = min64(wish.tail, p->slab / 2);
+    if (!m->kind->is_gpu)
+        return;
+    plan other = *p;
+    other.part_entries = PART_ENTRIES;
+    if (!wish.part_entries)
+        keep_if_faster(p, &other, m);
+    other = *p;
+    for (int sixteenths = 2; sixteenths <= 8 && !wish.tail && !p->job.buffered; sixteenths++) {
+        other.tail = p->slab * sixteenths / 16 / SLAB_STEP * SLAB_STEP;
+        keep_if_faster(p, &other, m);
+    }
 }

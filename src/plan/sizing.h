@@ -21,6 +21,9 @@ bool plan_fits(const plan *p, const machine *m);
 /* Of a plan that fits. */
 void widen_slabs(plan *p, const machine *m);
 
+/* Sets the parts of collectives and the tails of slabs, where the estimate gains by them. */
+void choose_overlap(plan *p, preferences wish, const machine *m);
+
 /* Whether the estimate may leave devices idle. It knows nothing of cpu devices. */
 static inline bool count_is_modelled(preferences wish, const machine *m) {
     return m->kind->is_gpu && wish.method == BIGEIG_METHOD_AUTO;

@@ -36,6 +36,7 @@ static void one_stage_method(void) {
     for (int64_t t = 0; t < 4; t++)
         solve_random(one_stage_rig(), type_at(t), 512 + t % 2, t);
     solve_random(one_stage_rig(), ELEMENT_Z, max_tridiagonal_order(ELEMENT_Z), 0);
+    solve_random(one_stage_rig(), ELEMENT_C, max_tridiagonal_order(ELEMENT_C), 0);
     solve_random(one_stage_rig(), ELEMENT_D, 2131, 1);
     solve_random(one_stage_rig(), ELEMENT_S, max_tridiagonal_order(ELEMENT_S), 0);
 }

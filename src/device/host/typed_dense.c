@@ -102,9 +102,16 @@ void TYPED(host_hermitian_product)(const operation *op, void *scratch) {
         const int64_t skip = max64(op->first - j * a.shape.block, 0),
                       top = j * a.shape.block + skip - op->first;
         const view column = view_part(whole, skip, skip, whole.rows - skip, whole.cols - skip);
-        TYPED(multiply)('N', 'N', 1, column, view_rows(x, top, column.cols), 1, view_below(y, top));
-        TYPED(multiply)
-        ('C', 'N', 1, under_diagonal(column), view_below(x, top + column.cols), 1,
-         view_rows(y, top, column.cols));
+        const int64_t from = clamp64(op->skipped - top, 0, column.rows),
+                      to = clamp64(op->skipped + y.rows - top, 0, column.rows),
+                      cols = min64(to, column.cols) - from;
+        if (to > from)
+            TYPED(multiply)
+        ('N', 'N', 1, view_rows(column, from, to - from), view_rows(x, top, column.cols), 1,
+         view_rows(y, top + from - op->skipped, to - from));
+        if (cols > 0)
+            TYPED(multiply)
+        ('C', 'N', 1, view_cols(under_diagonal(column), from, cols),
+         view_below(x, top + column.cols), 1, view_rows(y, top + from - op->skipped, cols));
     }
 }

@@ -1,4 +1,5 @@
 /* Every kernel against its host reference, on the operands of real jobs. */
+#include "../../../cuda/state.h"
 #include "api/matrix.h"
 #include "api/products.h"
 #include "support/eigen.h"
@@ -86,6 +87,18 @@ static void every_kernel(void) {
         expect(twin_comparisons(code) > 0, "%s was never compared", operation_name(code));
 }
 
+/* The chase then has fewer thread blocks than windows, and batches of one sweep or a few. */
+static void few_multiprocessors(void) {
+    int *processors = &state_of(context_for(small_rig(1))->team.devices)->processors;
+    const int all = *processors;
+    for (int64_t turn = 0; turn < 8; turn++) {
+        const eigenproblem p = random_problem(type_at(turn), 0, 1024 + turn);
+        *processors = turn < 4 ? 1 : 7;
+        solve_and_check(rig_for_order(1, p.a.rows), &p, (request){.jobz = 'V', .uplo = 'L'});
+    }
+    *processors = all;
+}
+
 /* Every kernel again, as briefly as can be, for compute-sanitizer. */
 static void small_job(element type) {
     const int64_t n = type == ELEMENT_D ? 195 : 131;
@@ -120,7 +133,8 @@ static void small_tree(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test tests[] = {TEST(every_kernel), TEST(small_s), TEST(small_d),
-                                 TEST(small_c),      TEST(small_z), TEST(small_tree)};
+    static const test tests[] = {
+        TEST(every_kernel), TEST(few_multiprocessors), TEST(small_s), TEST(small_d), TEST(small_c),
+        TEST(small_z),      TEST(small_tree)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

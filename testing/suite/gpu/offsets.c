@@ -75,6 +75,8 @@ static bool has_matrix_kernel(opcode code) {
 }
 
 static bool can_spread(const operation *op, int operand) {
+    if (op->code == OP_SURVEY && operand == 0) /* a packed array of records */
+        return false;
     if (op->code == OP_CHASE || (op->code == OP_HERMITIAN_PRODUCT && operand == 1))
         return operand == 1;
     return op->views[operand].type != ELEMENT_BYTE && op->views[operand].rows > 0 &&
@@ -109,8 +111,14 @@ static void use_spreading(bool on) {
     context_for(small_rig(1))->team.devices->backend = on ? &spreading : &cuda_backend;
 }
 
-static void solve_both_ways(element type, int itype, int64_t n) {
-    const eigenproblem p = random_problem(type, itype, n);
+/* Such a matrix is turned round. */
+static eigenproblem rising_problem(int64_t n) {
+    const view a = random_hermitian(ELEMENT_D, n);
+    put(a, n - 1, n - 1, 0x1p14);
+    return standard_problem("rising", ELEMENT_D, a, (view){0});
+}
+
+static void solve_both_ways(eigenproblem p) {
     const request asked = {.jobz = 'V', .uplo = 'U'};
     const eigen_call near = solve_and_keep(small_rig(1), &p, asked);
     use_spreading(true);
@@ -203,9 +211,10 @@ static void far_offsets(void) {
         give_up("cannot allocate the field");
     wide_slabs();
     one_row_of_a_slab();
-    solve_both_ways(ELEMENT_D, 0, 1100);
-    solve_both_ways(ELEMENT_C, 2, 700);
-    solve_both_ways(ELEMENT_S, 1, 700);
+    solve_both_ways(random_problem(ELEMENT_D, 0, 1100));
+    solve_both_ways(random_problem(ELEMENT_C, 2, 700));
+    solve_both_ways(random_problem(ELEMENT_S, 1, 700));
+    solve_both_ways(rising_problem(300));
     use_spreading(true);
     for (element type = ELEMENT_S; type <= ELEMENT_C; type++) {
         const twin t = random_twin(small_rig(1), type, 'U', 700, 700);

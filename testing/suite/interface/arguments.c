@@ -132,8 +132,8 @@ void bad_planner_arguments(void) {
             "n is 92673, but the direct method");
     refused(c,
             bigeig_plan_solve(context_for(one_stage_rig()),
-                              &(bigeig_job){size, 1281, 0, 'z', 'V', 0}, &p),
-            "n is 1281, but the one-stage method takes at most 1280");
+                              &(bigeig_job){size, 1345, 0, 'z', 'V', 0}, &p),
+            "n is 1345, but the one-stage method takes at most 1344");
     refused(c, bigeig_plan_matrix(c, 'd', 'X', 1, 1, &p), "shape");
     refused(NULL, bigeig_plan_solve_on(NULL, 0, 1 << 30, &good, &p), "gpus is 0");
     refused(NULL, bigeig_last_plan(NULL, &p), "ctx is NULL");

@@ -56,8 +56,8 @@ void progress_reports(void) {
                    o.in_stage[stage], bigeig_stage_name(stage));
         bigeig_plan followed = {.size = sizeof followed};
         expect_success(NULL, bigeig_last_plan(ctx, &followed));
-        expect_equal("reports before each slab is sent, and at the end",
-                     o.in_stage[BIGEIG_STAGE_STORE], followed.rounds + 1);
+        expect_equal("reports before each head and tail is sent, and at the end",
+                     o.in_stage[BIGEIG_STAGE_STORE], 2 * followed.rounds + 1);
         const int calls = o.calls;
         solve_and_check(small_rig(*count), &p, with_vectors);
         expect_equal("reports, once turned off", o.calls - calls, 0);

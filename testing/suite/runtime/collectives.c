@@ -60,7 +60,11 @@ static void run_broadcast(rank *r, const trial *e, view data, view spare) {
 static void run_broadcast_beside(rank *r, const trial *e, view data, view spare) {
     start_broadcast(r, e->root, data);
     zero(r->device, spare);
-    finish_broadcast(r);
+    finish_collectives(r);
+}
+static void run_broadcast_in_parts(rank *r, const trial *e, view data, view spare) {
+    r->part_entries = 2;
+    run_broadcast_beside(r, e, data, spare);
 }
 static void check_broadcast(const trial *e, int i) {
     expect(same_bits(e->after[i], e->before[e->root]), "rank %d lacks the root's data", i);
@@ -68,6 +72,7 @@ static void check_broadcast(const trial *e, int i) {
 void broadcasts(void) {
     for_trials(run_broadcast, check_broadcast);
     for_trials(run_broadcast_beside, check_broadcast);
+    for_trials(run_broadcast_in_parts, check_broadcast);
 }
 
 static void run_pass(rank *r, const trial *e, view data, view spare) {
@@ -86,6 +91,13 @@ static void run_sum(rank *r, const trial *e, view data, view spare) {
     (void)e;
     sum_all(r, data, spare);
 }
+static void run_sums_beside(rank *r, const trial *e, view data, view spare) {
+    (void)e;
+    const view left = view_cols(data, 0, data.cols / 2);
+    start_sum(r, left, spare);
+    start_sum(r, view_cols(data, left.cols, data.cols - left.cols), spare);
+    finish_collectives(r);
+}
 static void check_sum(const trial *e, int i) {
     if (i > 0) {
         expect(same_bits(e->after[i], e->after[0]), "rank %d has other bits than rank 0", i);
@@ -98,6 +110,7 @@ static void check_sum(const trial *e, int i) {
 }
 void sums(void) {
     for_trials(run_sum, check_sum);
+    for_trials(run_sums_beside, check_sum);
 }
 
 enum { ROUNDS = 20, PIECES = 7, PIECE_ROWS = 5000 };

@@ -87,12 +87,22 @@ static bool is_passed_over(int site, view result) {
            (site < OP_COUNT && (result.cols == 1 || surveying));
 }
 
+/* The probe of a slab follows one such product with another, which reads the first one's result. */
+static bool ends_probe(const operation *op) {
+    static const char *last_vector;
+    const view b = op->product.b;
+    const bool ends = b.cols == 3 && view_at(b, 0, 2) == last_vector;
+    last_vector = op->views[0].cols == 1 ? op->views[0].data : NULL;
+    return ends;
+}
+
 static void run(device *d, stream s, const operation *op) {
     original->run(d, s, op);
     const int site = site_of(op);
     if (d->index == aimed.victim && (site == OP_SURVEY || site == SITE_OUTWARD))
         surveying = site == OP_SURVEY;
-    if (d->index != aimed.victim || is_passed_over(site, op->views[0]))
+    if (d->index != aimed.victim || (op->code == OP_GEMM && ends_probe(op)) ||
+        is_passed_over(site, op->views[0]))
         return;
     if (++counts[d->stage][site] != aimed.which || d->stage != aimed.stage || site != aimed.site)
         return;

@@ -112,9 +112,10 @@ void flipped_transfers(void) {
     }
 }
 
-/* Some results are partly dead, so each kind of operation is tried at several points. */
+/* Some results are partly dead, so each kind of operation is tried at several points. An odd
+ * step keeps them from all falling at one place in a slab's head or tail. */
 static int64_t flip_kind(const pair *p, flip target, int64_t count) {
-    const int64_t step = max64(ceil_div(count, gpu_cases ? 2 : 6), 1);
+    const int64_t step = max64(ceil_div(count, gpu_cases ? 2 : 6) - 1, 0) | 1;
     int64_t harmful = 0;
     for (target.which = count / 2 % step + 1; target.which <= count && !(harmful && gpu_cases);
          target.which += step)
@@ -136,14 +137,19 @@ static void flip_stages(const pair *p, int victim, const int64_t *stages) {
     }
 }
 
-/* Only the first device builds the tree, and chases when there are no vectors. */
+/* Only the first device builds the tree, and chases when there are no vectors. Values alone are
+ * checked by just two sums, which a flip can happen to keep; so the parts of collectives are
+ * flipped only with vectors. */
 void flipped_results(void) {
-    pair p = open_pair(small_rig(2));
+    rig whole = small_rig(2);
+    whole.wish.part_entries = 0;
+    pair p = open_pair(small_rig(2)), values_only = open_pair(whole);
     for (int64_t turn = 0; turn < (gpu_cases ? 2 : 4); turn++) {
         const eigenproblem problem = random_problem(type_at(turn), 0, gpu_cases ? 300 : 29);
-        p.problem = &problem;
-        p.asked = (request){'N', .uplo = uplo_at(turn)};
-        flip_stages(&p, 0, LIST(BIGEIG_STAGE_BAND, BIGEIG_STAGE_CHASE, BIGEIG_STAGE_TREE));
+        p.problem = values_only.problem = &problem;
+        p.asked = values_only.asked = (request){'N', .uplo = uplo_at(turn)};
+        flip_stages(&values_only, 0,
+                    LIST(BIGEIG_STAGE_BAND, BIGEIG_STAGE_CHASE, BIGEIG_STAGE_TREE));
         p.asked.jobz = 'V';
         flip_stages(&p, 0, LIST(BIGEIG_STAGE_TREE));
         flip_stages(&p, (int)(turn % 2),

@@ -36,7 +36,7 @@ static void expect_reduced_by(step_case c, view q, view reduced, view a) {
 static void slab_of_band(rank *r, const workspace *w, int64_t first, view padded, void *data) {
     (void)first, (void)data;
     zero(r->device, view_below(padded, w->matrix.shape.n));
-    apply_band_reflectors(r, w, padded);
+    apply_band_reflectors(r, w, padded, &(delivery){0});
 }
 
 static void run_band(rank *r, const workspace *w, void *data) {

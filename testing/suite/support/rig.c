@@ -25,8 +25,15 @@ int64_t device_count_at(int64_t turn) {
 }
 
 rig small_rig(int64_t devices) {
-    const preferences on_cpu = {.method = BIGEIG_METHOD_TWO_STAGE, 4, 8, 4, 5},
-                      on_gpu = {.method = BIGEIG_METHOD_TWO_STAGE, GPU_BAND, GPU_TILE, 24, 150};
+    const preferences
+        on_cpu = {.method = BIGEIG_METHOD_TWO_STAGE, 4, 8, 4, 5, .part_entries = 48, .tail = 2},
+        on_gpu = {.method = BIGEIG_METHOD_TWO_STAGE,
+                  GPU_BAND,
+                  GPU_TILE,
+                  24,
+                  150,
+                  .part_entries = 6400,
+                  .tail = 40};
     return (rig){devices, gpu_cases ? on_gpu : on_cpu, 0};
 }
 

@@ -10,7 +10,9 @@ static int64_t hermitian_flops(const operation *op) {
     for (int64_t left = t->rank * t->block; left < t->n; left += t->ranks * t->block) {
         const int64_t first = max64(left, op->first),
                       cols = max64(min64(left + t->block, t->n) - first, 0);
-        entries += cols * (2 * (t->n - first) - cols);
+        const int64_t top = op->first + op->skipped, end = top + op->hermitian.y.rows;
+        entries += cols * max64(end - max64(first, top), 0) +
+                   max64(min64(first + cols, end) - max64(first, top), 0) * (t->n - first - cols);
     }
     return 2 * entries * op->hermitian.x.cols;
 }
@@ -26,12 +28,14 @@ static const char *hermitian_complaint(const operation *op) {
     }
     if (offset > op->hermitian.storage.rows)
         return "the block columns overrun their storage";
-    if (x.rows != t->n - op->first || y.rows != x.rows || y.cols != x.cols)
+    if (x.rows != t->n - op->first || op->skipped + y.rows > x.rows || y.cols != x.cols)
         return "the vectors do not match the matrix";
     const bool thin = x.cols <= THIN_COLUMNS && op->first == 0;
+    if (op->first == 0 && y.rows != x.rows)
+        return "a product from the first row cannot be cut";
     return view_bytes(op->hermitian.work) <
                    (thin ? hermitian_work_bytes(t, x.type, x.cols)
-                         : partial_bytes(x.rows + op->first % GPU_TILE, x.type))
+                         : partial_bytes(y.rows + (op->first + op->skipped) % GPU_TILE, x.type))
                ? "too little work space"
                : NULL;
 }
@@ -75,7 +79,7 @@ static const char *chase_complaint(const operation *op, const int64_t *origins) 
     const sweep_shape *s = &op->shape.sweeps;
     if (op->chase.band.rows != 2 * s->band || op->chase.band.cols < s->n + 2 * s->band)
         return "the band has no room for the bulges";
-    if (view_bytes(op->chase.work) < chase_work_bytes(s))
+    if (view_bytes(op->chase.work) < chase_work_bytes(s, op->chase.band.type))
         return "too little work space";
     if (view_empty(op->chase.tiles))
         return NULL;

@@ -9,18 +9,25 @@
 #include <math.h>
 
 /* Returns the plan that was followed. */
-static plan run_on_timeline(job j, int devices, const costs *prices) {
+static plan run_on_timeline(job j, int devices, const costs *prices, bool fast_links) {
     bigeig_context *ctx = open_traced(timeline_backend(prices), devices, INT64_C(80) << 30);
     double *a = (double *)traced_array(ELEMENT_D, j.n, j.n, j.n).data,
            *b = (double *)traced_array(ELEMENT_D, j.n, j.n, j.n).data,
            *w = (double *)traced_array(ELEMENT_D, j.n, 1, j.n).data;
+    if (!ctx)
+        give_up(bigeig_last_error(NULL));
+    ctx->machine.fast_links = fast_links;
     const char jobz = j.columns ? 'V' : 'N';
-    if (!ctx || (j.itype ? bigeig_dsygvd(ctx, j.itype, jobz, 'L', j.n, a, j.n, b, j.n, w)
-                         : bigeig_dsyevd(ctx, jobz, 'L', j.n, a, j.n, w)))
+    if ((j.itype ? bigeig_dsygvd(ctx, j.itype, jobz, 'L', j.n, a, j.n, b, j.n, w)
+                 : bigeig_dsyevd(ctx, jobz, 'L', j.n, a, j.n, w)))
         give_up(bigeig_last_error(ctx));
     const plan followed = ctx->last_solve.plan;
     bigeig_destroy(ctx);
     return followed;
+}
+
+static bool is_reduction(bigeig_stage stage) {
+    return stage >= BIGEIG_STAGE_CHOLESKY && stage <= BIGEIG_STAGE_BAND;
 }
 
 /* The prices at which one device takes the estimated time in each stage. */
@@ -30,15 +37,17 @@ static costs prices_for(job j) {
         (stage == BIGEIG_STAGE_LOAD || stage == BIGEIG_STAGE_STORE
              ? prices.seconds_per_host_byte
              : prices.seconds_per_flop)[stage] = 1;
-    const plan p = run_on_timeline(j, 1, &prices);
+    const plan p = run_on_timeline(j, 1, &prices, false);
     const hardware card = h100s_on_pcie(1);
     for (bigeig_stage stage = 0; bigeig_stage_name(stage); stage++) {
         const double units = timeline_stage_seconds(stage),
-                     seconds = stage == BIGEIG_STAGE_BAND ? cost_of_stage(&p, stage).divided
-                                                          : estimate_stage(&p, &card, stage);
+                     seconds = is_reduction(stage) ? cost_of_stage(&p, stage).divided
+                                                   : estimate_stage(&p, &card, stage);
         prices.seconds_per_flop[stage] *= units > 0 ? seconds / units : 0;
         prices.seconds_per_host_byte[stage] *= units > 0 ? seconds / units : 0;
     }
+    prices.seconds_per_host_byte[BIGEIG_STAGE_BAND_VECTORS] = /* the heads of slabs */
+        prices.seconds_per_host_byte[BIGEIG_STAGE_STORE];
     const stage_cost band = cost_of_stage(&p, BIGEIG_STAGE_BAND);
     const double panels = (double)j.n / (double)p.band;
     prices.panel_seconds = band.latency / panels;
@@ -51,12 +60,16 @@ static void compare(job j, costs prices, int devices, link_speed link) {
         prices.seconds_per_host_byte[stage] *= devices;
     prices.seconds_per_link_byte = 1 / link.bytes_per_second;
     prices.link_latency = link.step_seconds;
-    const plan p = run_on_timeline(j, devices, &prices);
+    const plan p =
+        run_on_timeline(j, devices, &prices, link.bytes_per_second > pcie_link.bytes_per_second);
     const double formula = estimate_solve(&p, &(hardware){1, link, devices, false});
+    /* The timeline has no price for the small operations around B's diagonal blocks. */
+    const double scheduled = timeline_seconds() + cost_of_stage(&p, BIGEIG_STAGE_CHOLESKY).serial +
+                             cost_of_stage(&p, BIGEIG_STAGE_STANDARD_FORM).serial;
     expect_equal("devices", p.ranks, devices);
-    expect(fabs(formula / timeline_seconds() - 1) <= 0.1,
+    expect(fabs(formula / scheduled - 1) <= 0.1,
            "n = %" PRId64 " on %d devices at %g bytes/s: %.2f s by formula, %.2f s on the timeline",
-           j.n, devices, link.bytes_per_second, formula, timeline_seconds());
+           j.n, devices, link.bytes_per_second, formula, scheduled);
 }
 
 static void formula_follows_schedule(void) {

@@ -70,10 +70,10 @@ static void expect_traffic(const huge_job *j, bigeig_stage stage, double entries
 
 /* Two things fall with n: the part of a block column in the matrix, and that of one round of them,
  * by which the first device leads the last. */
-static void expect_work(const huge_job *j, const bigeig_plan *p) {
+static void expect_work(const huge_job *j, const bigeig_plan *p, bool has_tail) {
     const double n = (double)j->n, cube = n * n * n, band = (double)p->band,
                  edge = (double)p->block / n, turn = edge * j->devices, others = j->devices - 1,
-                 prefetched = (double)p->rounds * others * n * n / 2;
+                 prefetched = (double)p->rounds * others * n * n / 2, passes = 1 + has_tail;
     const double uneven_slabs = (double)(p->slab * p->rounds * j->devices) / n - 1 + 1e-9;
     /* On several devices, each panel also meets the last block column's update, on the rows that
      * have yet to get it: the mean of sqrt(k / 8) for k under 8, or 0.6 of them. */
@@ -99,10 +99,10 @@ static void expect_work(const huge_job *j, const bigeig_plan *p) {
     expect_flops(j, BIGEIG_STAGE_CHASE_VECTORS, 2 * cube, edge, uneven_slabs);
     expect_flops(j, BIGEIG_STAGE_BAND_VECTORS, 2 * cube, 2 * edge, uneven_slabs);
     expect_traffic(j, BIGEIG_STAGE_CHASE_VECTORS, prefetched, edge, turn);
-    expect_traffic(j, BIGEIG_STAGE_BAND_VECTORS, prefetched, 4 * edge, turn);
+    expect_traffic(j, BIGEIG_STAGE_BAND_VECTORS, passes * prefetched, 4 * edge, turn);
     if (j->itype) {
         expect_flops(j, BIGEIG_STAGE_FACTOR_VECTORS, cube, 2 * edge, uneven_slabs);
-        expect_traffic(j, BIGEIG_STAGE_FACTOR_VECTORS, prefetched, 2 * edge, turn);
+        expect_traffic(j, BIGEIG_STAGE_FACTOR_VECTORS, passes * prefetched, 2 * edge, turn);
     }
 }
 
@@ -146,7 +146,7 @@ static bigeig_plan trace_solve(const huge_job *j) {
         expect_equal("values written", entries_written(c.now.w, 0), n);
         if (j->itype)
             expect_factor_returned(c.now.b, j->uplo, followed.block);
-        expect_work(j, &followed);
+        expect_work(j, &followed, ctx->last_solve.plan.tail);
     }
     end_scope(one);
     return followed;
