@@ -144,9 +144,19 @@ static void multiply_out_leaves(rank *r, const tree_space *tree) {
             odd_swaps ? tree->leaves : tree->spare_leaves, (view){0});
 }
 
+/* The input was finite, so only a fault can break this. A NaN would never let the sorts end. */
+static bool is_finite(rank *r, view entries) {
+    for (int64_t i = 0; i < entries.cols && !rank_failed(r); i++)
+        if (!isfinite(host_real(entries, 0, i)) ||
+            (i + 1 < entries.cols && !isfinite(host_real(entries, 1, i))))
+            device_fault(r->device, BIGEIG_ERROR_VERIFY,
+                         "the reduction of a finite matrix gave NaN or Inf");
+    return !rank_failed(r);
+}
+
 void build_merge_tree(rank *r, const workspace *w) {
     const tree_space *tree = &w->tree;
-    if (r->index == 0 && !rank_failed(r)) {
+    if (r->index == 0 && is_finite(r, w->host_entries)) {
         for (int64_t first = 0, end; first < w->host_entries.cols; first = end)
             tear_part(w, first, end = part_end(w->host_entries, first));
         for (int level = tree->shape.depth - 1; level >= 0 && !rank_failed(r); level--)

@@ -121,9 +121,10 @@ static plan with_best_slabs(plan p, preferences wish, const machine *m) {
     return p;
 }
 
-/* Cards must earn their place: twice as many have to save an eighth of the time. */
+/* Cards must earn their place: twice as many have to save an eighth of the time. For a small matrix
+ * the estimate is too rough to say so. */
 static double price_of(const plan *p, const machine *m) {
-    return seconds_on(p, m) * pow(p->ranks, 0.2);
+    return p->job.n < SMALL_ORDER ? p->ranks : seconds_on(p, m) * pow(p->ranks, 0.2);
 }
 
 /* `most` has as many cards as can hold the job. */

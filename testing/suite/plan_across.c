@@ -79,6 +79,10 @@ static void layout_and_network_cost_time(void) {
     EXPECT(threads.rank_overhead == 0 && one.device_overhead > threads.device_overhead);
     expect_success(NULL, across(256, 4, 80 * GIB, vectors_job(1000), &many));
     expect_equal("devices for a small matrix", many.devices, 1);
+    bigeig_job complex_job = vectors_job(2559);
+    complex_job.precision = 'z';
+    expect_success(NULL, across(1, 4, 80 * GIB, complex_job, &many));
+    EXPECT(many.devices == 1 && many.method == BIGEIG_METHOD_TWO_STAGE);
 }
 
 static void the_advice_names_the_fewest_cards(void) {

@@ -1,6 +1,7 @@
 #include "safety/flipper.h"
 
 #include <math.h>
+#include <string.h>
 
 static const backend *original;
 static flip aimed;
@@ -39,7 +40,9 @@ static void flip_largest(view v) {
             at = i;
         }
     }
-    if (single)
+    if (aimed.to_nan)
+        memset(v.data + at * (single ? 4 : 8), 0xff, single ? 4 : 8);
+    else if (single)
         ((uint32_t *)v.data)[at] ^= UINT32_C(1) << 23;
     else
         ((uint64_t *)v.data)[at] ^= UINT64_C(1) << 52;

@@ -88,9 +88,10 @@ static void flip_every_transfer(const pair *p, int victim) {
             for (int64_t which = sites.at[stage][site]; which > 0; which -= gpu_cases ? 16 : 1) {
                 const scope one = begin_scope();
                 eigen_call c;
-                expect_status(p->checked,
-                              flipped_call(p->checked, p, (flip){victim, stage, site, which}, &c),
-                              BIGEIG_ERROR_VERIFY, "delivered wrong data");
+                expect_status(
+                    p->checked,
+                    flipped_call(p->checked, p, (flip){victim, stage, site, .which = which}, &c),
+                    BIGEIG_ERROR_VERIFY, "delivered wrong data");
                 if (stage <= BIGEIG_STAGE_TREE)
                     expect_untouched(p->checked, &c);
                 end_scope(one);
@@ -104,10 +105,10 @@ void flipped_transfers(void) {
         const int victim = (int)(turn % 2);
         p.problem = &problem;
         p.asked = (request){'V', .uplo = uplo_at(turn)};
-        EXPECT(
-            goes_unnoticed(&p, (flip){victim, BIGEIG_STAGE_LOAD, SITE_INWARD, 1}, "from the host"));
-        EXPECT(
-            goes_unnoticed(&p, (flip){victim, BIGEIG_STAGE_STORE, SITE_OUTWARD, 1}, "to the host"));
+        EXPECT(goes_unnoticed(&p, (flip){victim, BIGEIG_STAGE_LOAD, SITE_INWARD, .which = 1},
+                              "from the host"));
+        EXPECT(goes_unnoticed(&p, (flip){victim, BIGEIG_STAGE_STORE, SITE_OUTWARD, .which = 1},
+                              "to the host"));
         flip_every_transfer(&p, victim);
     }
 }
@@ -170,6 +171,20 @@ void flipped_results_by_default(void) {
         flip_stages(&p, 0, LIST(BIGEIG_STAGE_CHASE));
         p.asked.jobz = 'V';
         flip_stages(&p, devices - 1, LIST(BIGEIG_STAGE_CHASE_VECTORS, BIGEIG_STAGE_BAND_VECTORS));
+    }
+}
+
+void nan_in_the_reduction(void) {
+    for (int devices = 1; devices <= 2; devices++) {
+        pair p = open_pair(small_rig(devices));
+        const eigenproblem problem = random_problem(type_at(devices), 0, gpu_cases ? 300 : 34);
+        p.problem = &problem;
+        p.asked = (request){'V', .uplo = 'L'};
+        const flip target = {devices - 1, BIGEIG_STAGE_BAND, OP_FACTOR_PANEL, 1, .to_nan = true};
+        eigen_call c;
+        expect_status(p.plain, flipped_call(p.plain, &p, target, &c), BIGEIG_ERROR_VERIFY,
+                      "gave NaN or Inf");
+        expect_untouched(p.plain, &c);
     }
 }
 
@@ -247,7 +262,7 @@ static int note_progress(void *done_in, bigeig_stage stage, double done) {
 void refused_direct_answer(void) {
     pair p = open_pair(direct_rig());
     bigeig_context *by_default = default_context(direct_rig());
-    const flip target = {0, BIGEIG_STAGE_DIRECT, OP_DIAGONALIZE, 1};
+    const flip target = {0, BIGEIG_STAGE_DIRECT, OP_DIAGONALIZE, .which = 1};
     for (int64_t turn = 0; turn < 8; turn++) {
         const eigenproblem problem =
             random_problem(type_at(turn), turn < 6 ? 0 : (int)turn - 5, 70);
