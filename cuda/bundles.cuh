@@ -4,7 +4,7 @@
 // rows of its 16 columns, transposed, and slides it down by 64 rows a step. A complex warp has 8
 // columns: their real parts, then their imaginary parts. Eight reflectors at a time act on nine
 // tiles of 8 rows as Z - Y (V^H Z), with Y = V T packed beforehand in the order that the lanes read
-// it.
+// it. Without tensor cores they act one by one.
 #pragma once
 
 #include "mma.cuh"
@@ -17,15 +17,17 @@ constexpr int SLIDE = BAND / 8;
 
 template <class T> using fragment = pack<wide_real<T>, 2>;
 
-// Fragments of one bundle: V, then -Y; by tile, by real and imaginary part, by lane.
-template <class T> constexpr int BUNDLE_SIZE = 2 * SPAN *parts_of<T> * 32;
+// Fragments of one bundle: V, by tile, by real and imaginary part, by lane. Then -Y in the same
+// way, or without tensor cores -tau.
+template <class T> constexpr int V_SIZE = SPAN *parts_of<T> * 32;
+template <class T> constexpr int BUNDLE_SIZE = V_SIZE<T> + (ON_TENSOR_CORES<T> ? V_SIZE<T> : 32);
 
 struct wave_place {
     sweep_shape shape;
     int64_t wave, first_step, steps;
 };
 
-template <class T, class R> DEVICE void apply_bundle(R (*tiles)[4], const fragment<T> *bundle) {
+template <class T, class R> DEVICE void apply_together(R (*tiles)[4], const fragment<T> *bundle) {
     R w[parts_of<T>][4] = {};
 #pragma unroll
     for (int i = 0; i < SPAN * parts_of<T>; i++) {
@@ -48,6 +50,51 @@ template <class T, class R> DEVICE void apply_bundle(R (*tiles)[4], const fragme
             const fragment<T> y = bundle[32 * ((SPAN + r) * parts_of<T> + part)];
             mma(tiles[r], w[part], y.at[0], y.at[1]);
         }
+}
+
+template <class T, class R> DEVICE void apply_singly(R (*tiles)[4], const fragment<T> *bundle) {
+    using W = wide<T>;
+    constexpr int OWN = 4 / parts_of<T>; // entries of a tile: two rows of two columns, or of one
+    auto entry = [&](int r, int i) { return make<W>(tiles[r][i], tiles[r][2 + i % 2]); };
+#pragma unroll 1
+    for (int c = 7; c >= 0; c--) {
+        const fragment<T> *column = bundle + 4 * (c - int(threadIdx.x % 32 / 4));
+        W v[SPAN][2], dots[OWN] = {};
+#pragma unroll
+        for (int r = 0; r < SPAN; r++) {
+            const fragment<T> real_parts = column[32 * r * parts_of<T>],
+                              imaginary_parts = column[32 * ((r + 1) * parts_of<T> - 1)];
+#pragma unroll
+            for (int i = 0; i < OWN; i++) {
+                v[r][i % 2] = make<W>(real_parts.at[i % 2], imaginary_parts.at[i % 2]);
+                dots[i] = mad(conjugate(v[r][i % 2]), entry(r, i), dots[i]);
+            }
+        }
+#pragma unroll
+        for (int i = 0; i < OWN; i += 2) {
+            W sum = dots[i] + dots[i + 1];
+            sum += from_partner(sum, 1);
+            sum += from_partner(sum, 2);
+            dots[i] = dots[i + 1] = make<W>(column[V_SIZE<T>].at[0], column[V_SIZE<T>].at[1]) * sum;
+        }
+#pragma unroll
+        for (int r = 0; r < SPAN; r++)
+#pragma unroll
+            for (int i = 0; i < OWN; i++) {
+                const W x = mad(v[r][i % 2], dots[i], entry(r, i));
+                tiles[r][i] = re(x);
+                if (parts_of<T> == 2)
+                    tiles[r][2 + i % 2] = im(x);
+            }
+    }
+}
+
+// `bundle` is the lane's first fragment.
+template <class T, class R> DEVICE void apply_bundle(R (*tiles)[4], const fragment<T> *bundle) {
+    if constexpr (ON_TENSOR_CORES<T>)
+        apply_together<T>(tiles, bundle);
+    else
+        apply_singly<T>(tiles, bundle);
 }
 
 // A lane's part of a warp's columns, in the slab or in shared memory. Its four numbers of a tile

@@ -14,13 +14,14 @@ struct level_job {
     const merge_root *roots;
     const merge_slot *slots;
     level_shape shape;
-    matrix<double> to, from, far;
+    matrix<double> to, from, far, proxies;
 
     explicit level_job(const operation *op)
         : poles(array_of<merge_pole>(op->tree.level.poles)),
           roots(array_of<merge_root>(op->tree.level.roots)),
           slots(array_of<merge_slot>(op->tree.level.slots)), shape(op->shape.level),
-          to(op->tree.to), from(op->tree.from), far(op->tree.work) {}
+          to(op->tree.to), from(op->tree.from), far(op->tree.work),
+          proxies(view_below(op->tree.work, level_nodes(&shape))) {}
 };
 
 // blockIdx.x counts `parts` thread blocks to a merge.
@@ -85,31 +86,113 @@ struct product {
     }
 };
 
-// At the nodes of two chunks, the sums over the roots that are far from each.
-__global__ __launch_bounds__(THREADS, 3) void sum_far_roots(level_job job, int parts) {
-    const merge_part m(job.shape, parts);
-    const int kept_end = m.first + job.slots[m.first].kept, chunk_size = int(job.shape.chunk);
-    if (m.first + 2 * m.part * chunk_size >= kept_end)
+// The chunks of a merge. The roots of one lie between its first pole and the next chunk's.
+struct chunk_list : merge_part {
+    const merge_pole *poles;
+    int size, kept_end, first_node;
+    DEVICE chunk_list(const level_job &job, int parts)
+        : merge_part(job.shape, parts), poles(job.poles), size(int(job.shape.chunk)),
+          kept_end(first + job.slots[first].kept),
+          first_node(int(merge * merge_chunks(&job.shape) * NODES)) {}
+
+    DEVICE int begin(int chunk) const {
+        return min(first + chunk * size, kept_end);
+    }
+    DEVICE bool exists(int chunk) const {
+        return begin(chunk) < kept_end;
+    }
+    DEVICE double lowest(int chunk) const {
+        return poles[min(begin(chunk), kept_end - 1)].value;
+    }
+    DEVICE double highest(int chunk) const {
+        return poles[begin(chunk + 1) - 1].value;
+    }
+};
+
+// Spreads the roots of two chunks to the nodes of each. The last root has no pole above it, so its
+// chunk gets no proxies.
+__global__ __launch_bounds__(THREADS, 2) void form_proxies(level_job job, int parts) {
+    const chunk_list m(job, parts);
+    if (!m.exists(2 * m.part + 1))
         return;
     product p;
     const int chunk = 2 * m.part + p.row / NODES, node = p.row % NODES;
-    const int begin = min(m.first + chunk * chunk_size, kept_end - 1);
-    const int near_first = job.slots[begin].near_first, near_end = job.slots[begin].near_end;
-    const double base = job.poles[begin].value,
-                 width = job.poles[min(begin + chunk_size, kept_end) - 1].value - base;
-    const double places[2] = {width * chebyshev_node(node), width * chebyshev_node(node + 8)};
-    p.add(job.from, m.first, kept_end, [&](int k, double &upper, double &lower) {
-        const merge_root root = job.roots[k];
-        const bool far = k < near_first || k >= near_end;
-        const double distance = pole_minus_root(base, &root);
-        upper = far ? root.scale * reciprocal(distance + places[0]) : 0;
-        lower = far ? root.scale * reciprocal(distance + places[1]) : 0;
-    });
-    if (m.first + chunk * chunk_size < kept_end)
+    const double base = m.lowest(chunk), inverse_width = 1 / (m.lowest(chunk + 1) - base);
+    double nodes[4], weights[4]; // the lane's, then two more: eight lanes together have all
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        nodes[i] = chebyshev_node((node + 8 * i) % NODES),
+        weights[i] = chebyshev_weight((node + 8 * i) % NODES);
+    p.add(job.from, m.begin(2 * m.part), m.begin(2 * m.part + 2),
+          [&](int k, double &upper, double &lower) {
+              const merge_root root = job.roots[k];
+              const double place = -pole_minus_root(base, &root) * inverse_width;
+              double terms[4], total = 0;
+#pragma unroll
+              for (int i = 0; i < 4; i++)
+                  total += terms[i] = chebyshev_term(place, nodes[i], weights[i]);
+#pragma unroll
+              for (int mask = 4; mask < 32; mask *= 2)
+                  total += from_partner(total, mask);
+              const bool own = k >= m.begin(chunk) && k < m.begin(chunk + 1);
+              const double factor = own ? root.scale * reciprocal(total) : 0;
+              upper = factor * terms[0], lower = factor * terms[1];
+          });
+    if (m.exists(chunk + 1))
 #pragma unroll
         for (int half = 0; half < 2; half++)
-            p.store(job.far, half,
-                    (m.merge * merge_chunks(&job.shape) + chunk) * NODES + node + 8 * half, 1);
+            p.store(job.proxies, half, m.first_node + chunk * NODES + node + 8 * half, 1);
+}
+
+// At the nodes of two chunks, the sums over the roots that are far from each.
+__global__ __launch_bounds__(THREADS, 2) void sum_far_roots(level_job job, int parts) {
+    __shared__ double nodes[NODES];
+    const chunk_list m(job, parts);
+    if (!m.exists(2 * m.part))
+        return;
+    if (threadIdx.x < NODES)
+        nodes[threadIdx.x] = chebyshev_node(threadIdx.x);
+    product p;
+    const int chunk = 2 * m.part + p.row / NODES, node = p.row % NODES;
+    const merge_slot one = job.slots[m.begin(2 * m.part)],
+                     other = job.slots[m.begin(2 * m.part + 2) - 1];
+    const int near_first = (p.row < NODES ? one : other).near_first,
+              near_end = (p.row < NODES ? one : other).near_end;
+    const double base = m.lowest(chunk), width = m.highest(chunk) - base;
+    const double places[2] = {width * chebyshev_node(node), width * chebyshev_node(node + 8)};
+    // Whether all roots of chunk c are far from both, and both are as far from them.
+    auto has_proxies = [&](int c) {
+        const double low = m.lowest(c), high = m.lowest(c + 1), reach = (high - low) / 2;
+        return m.begin(c + 1) <= min(one.near_first, other.near_first)
+                   ? m.lowest(2 * m.part) - high >= reach
+                   : m.exists(c + 1) && m.begin(c) >= max(one.near_end, other.near_end) &&
+                         low - m.highest(2 * m.part + 1) >= reach;
+    };
+    for (int from = 0, to = 0; m.exists(from); from = to) {
+        while (m.exists(to) && !has_proxies(to))
+            to++;
+        p.add(job.from, m.begin(from), m.begin(to), [&](int k, double &upper, double &lower) {
+            const merge_root root = job.roots[k];
+            const bool far = k < near_first || k >= near_end;
+            const double distance = pole_minus_root(base, &root);
+            upper = far ? root.scale * reciprocal(distance + places[0]) : 0;
+            lower = far ? root.scale * reciprocal(distance + places[1]) : 0;
+        });
+        for (from = to; m.exists(to) && has_proxies(to);)
+            to++;
+        p.add(job.proxies, m.first_node + from * NODES, m.first_node + to * NODES,
+              [&](int k, double &upper, double &lower) {
+                  const int c = (k - m.first_node) / NODES;
+                  const double low = m.lowest(c),
+                               distance = base - low - (m.lowest(c + 1) - low) * nodes[k % NODES];
+                  upper = reciprocal(distance + places[0]);
+                  lower = reciprocal(distance + places[1]);
+              });
+    }
+    if (m.exists(chunk))
+#pragma unroll
+        for (int half = 0; half < 2; half++)
+            p.store(job.far, half, m.first_node + chunk * NODES + node + 8 * half, 1);
 }
 
 __global__ __launch_bounds__(THREADS, 2) void descend(level_job job, int parts) {
@@ -251,9 +334,10 @@ cudaError_t launch_merge_columns(const gpu *g, const operation *op) {
 
 cudaError_t launch_descend(const gpu *g, const operation *op) {
     const level_job job(op);
-    if (job.shape.chunk)
-        launch_product(g, sum_far_roots, job.shape, job.to.cols,
-                       ceil_div(merge_chunks(&job.shape), ROWS / NODES), job);
+    if (const int64_t pairs = ceil_div(merge_chunks(&job.shape), ROWS / NODES)) {
+        launch_product(g, form_proxies, job.shape, job.to.cols, pairs, job);
+        launch_product(g, sum_far_roots, job.shape, job.to.cols, pairs, job);
+    }
     launch_product(g, descend, job.shape, job.to.cols, ceil_div(merge_largest(&job.shape), ROWS),
                    job);
     return launch_rotations(g, op);

@@ -1,4 +1,4 @@
-// A Hermitian matrix times 64 columns, on the tensor cores.
+// A Hermitian matrix times 64 columns.
 //
 // A thread block owns 128 rows of the result and a part of their sums: along those rows up to the
 // end of their diagonal block, then down their columns. A warp owns 32 rows of 64 real or 32
@@ -46,23 +46,38 @@ DEVICE void multiply_slot(tile_sum<wide<T>> (&sums)[2][tiling<T>::WARP_TILES], c
     constexpr int ROW_STEP = TRANSPOSED ? S::INNER_PITCH : 1,
                   INNER_STEP = TRANSPOSED ? 1 : S::ROW_PITCH;
     const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4, warp = threadIdx.x / 32;
-    const T *a = slot + (warp % 4 * 32 + g) * ROW_STEP + t * INNER_STEP;
-    const T *x = slot + S::A_SIZE + (warp / 4 * 32 + g) * S::INNER_PITCH + t;
+    auto a = [&](int row, int k) {
+        const T entry = slot[(warp % 4 * 32 + g + row) * ROW_STEP + k * INNER_STEP];
+        return convert<wide<T>>(TRANSPOSED ? conjugate(entry) : entry);
+    };
+    const T *x = slot + S::A_SIZE + warp / 4 * 32 * S::INNER_PITCH;
+    if constexpr (ON_TENSOR_CORES<T>) {
 #pragma unroll
-    for (int k = 0; k < S::DEPTH; k += 8) {
-        wide<T> left[2][4];
+        for (int k = 0; k < S::DEPTH; k += 8) {
+            wide<T> left[2][4];
 #pragma unroll
-        for (int i = 0; i < 8; i++) {
-            const T entry = a[i / 2 * 8 * ROW_STEP + (k + i % 2 * 4) * INNER_STEP];
-            left[i / 4][i % 4] = convert<wide<T>>(TRANSPOSED ? conjugate(entry) : entry);
+            for (int i = 0; i < 8; i++)
+                left[i / 4][i % 4] = a(i / 2 * 8, t + k + i % 2 * 4);
+#pragma unroll
+            for (int j = 0; j < S::WARP_TILES; j++) {
+                const T *right = x + (8 * j + g) * S::INNER_PITCH + t + k;
+                const wide<T> b0 = convert<wide<T>>(right[0]), b1 = convert<wide<T>>(right[4]);
+                sums[0][j].add(left[0], b0, b1);
+                sums[1][j].add(left[1], b0, b1);
+            }
         }
+    } else {
+#pragma unroll 1
+        for (int k = 0; k < S::DEPTH; k += S::VECTOR)
 #pragma unroll
-        for (int j = 0; j < S::WARP_TILES; j++) {
-            const wide<T> b0 = convert<wide<T>>(x[8 * j * S::INNER_PITCH + k]),
-                          b1 = convert<wide<T>>(x[8 * j * S::INNER_PITCH + k + 4]);
-            sums[0][j].add(left[0], b0, b1);
-            sums[1][j].add(left[1], b0, b1);
-        }
+            for (int j = 0; j < 2 * S::WARP_TILES; j++) {
+                const auto right = *reinterpret_cast<const pack<T, S::VECTOR> *>(
+                    x + (j / 2 * 8 + 2 * t + j % 2) * S::INNER_PITCH + k);
+#pragma unroll
+                for (int i = 0; i < 4 * S::VECTOR; i++)
+                    sums[i % 4 / 2][j / 2].add_to(i % 2 * 2 + j % 2, a(i % 4 * 8, k + i / 4),
+                                                  convert<wide<T>>(right.at[i / 4]));
+            }
     }
 }
 

@@ -15,6 +15,13 @@ template <class T> using wide_real = real_t<T>;
 #endif
 template <class T> using wide = typename traits<T>::template in<wide_real<T>>;
 
+// Elsewhere, the kernels with most of the flops keep tiles in registers, and the others emulate.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+template <class T> constexpr bool ON_TENSOR_CORES = sizeof(wide_real<T>) == 8;
+#else
+template <class T> constexpr bool ON_TENSOR_CORES = false;
+#endif
+
 template <class R>
 __device__ __noinline__ pack<R, 4> product_by_shuffles(pack<R, 4> c, pack<R, 4> a, R b0, R b1) {
     const int lane = threadIdx.x % 32, row = lane / 4 * 4, col = lane % 4 * 8;
@@ -72,6 +79,11 @@ template <class W> struct tile_sum {
             mma(part[0], a_im, -im(b0), -im(b1));
             mma(part[1], a_im, re(b0), re(b1));
         }
+    }
+
+    DEVICE void add_to(int i, W a, W b) {
+        const W sum = mad(a, b, (*this)[i]);
+        part[parts_of<W> - 1][i] = im(sum), part[0][i] = re(sum);
     }
 
     DEVICE W operator[](int i) const {

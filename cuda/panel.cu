@@ -1,15 +1,20 @@
 // Householder QR of a tall panel of 64 columns, in one launch.
 //
-// A thread block owns a range of rows, and keeps as many of them in shared memory as fit; a warp
-// owns four of their columns. Each column takes one sum over the grid: its products with all 64
-// columns give its norm, the update of the later columns, and V^H v for T. Columns stay unscaled
-// until the end. Sums are in double precision, so that single-precision squares cannot underflow.
+// A thread block owns a range of rows, and a warp four of their columns. The last rows stay in
+// registers, and of the others as many in shared memory as fit. Each column takes one sum over the
+// grid: its products with all 64 columns give its norm, the update of the later columns, and V^H v
+// for T. Columns stay unscaled until the end. Sums are in double precision, so that
+// single-precision squares cannot underflow.
 #include "posting.cuh"
 
 namespace {
 
 constexpr int WIDTH = GPU_BAND, THREADS = 512, WARPS = THREADS / 32, EACH = WIDTH / WARPS;
-constexpr int STATIC_SHARED = 4 << 10;
+constexpr int STATIC_SHARED = 8 << 10;
+constexpr int FEW_BLOCKS = 32; // can each add up all partial sums, which saves an exchange
+
+// The rows that a lane has in registers.
+template <class T> constexpr int OWN_ROWS = parts_of<T> == 1 ? 10 : 48 / sizeof(T);
 
 template <class W> struct panel_work {
     W *entries;
@@ -30,20 +35,44 @@ template <class W> struct panel_work {
     }
 };
 
-// The sum of every 32nd of `count` numbers, at most MOST of them, once they have all been posted.
-template <int MOST, class W> DEVICE W collect(const W *first, int count) {
+// The sum of every STEP-th of `count` numbers, at most MOST of them, once all have been posted.
+template <int MOST, int STEP = 32, class W> DEVICE W collect(const W *first, int count) {
     for (;;) {
         W x[MOST], sum{};
         bool complete = true;
 #pragma unroll
         for (int i = 0; i < MOST; i++)
-            x[i] = 32 * i < count ? peek(first + 32 * i) : W{};
+            x[i] = STEP * i < count ? peek(first + STEP * i) : W{};
 #pragma unroll
         for (int i = 0; i < MOST; i++)
             complete = complete && has_arrived(x[i]), sum += x[i];
         if (complete)
             return sum;
     }
+}
+
+// Gives the thread block column j's products, summed over the grid, and then its pivot row.
+template <class W> DEVICE void gather(W *totals, const panel_work<W> &work, int j) {
+    const int thread = threadIdx.x, blocks = gridDim.x;
+    if (blocks > FEW_BLOCKS)
+        for (int col = blockIdx.x + (WARPS - 1 - thread / 32) * blocks; col < WIDTH;
+             col += WARPS * blocks) {
+            const W sum = warp_sum(collect<PANEL_MAX_BLOCKS / 32>(
+                work.partials(j, col) + thread % 32, blocks - thread % 32));
+            if (thread % 32 == 0)
+                post(work.totals(j) + col, sum);
+        }
+    if (thread < 2 * WIDTH && (thread >= WIDTH || blocks > FEW_BLOCKS))
+        totals[thread] = collect<1>(work.totals(j) + thread, 1);
+    if (thread >= THREADS - 4 * WIDTH && blocks <= FEW_BLOCKS) {
+        const int col = thread / 4 % WIDTH;
+        W sum = collect<FEW_BLOCKS / 4, 4>(work.partials(j, col) + thread % 4, blocks - thread % 4);
+        sum += from_partner(sum, 1);
+        sum += from_partner(sum, 2);
+        if (thread % 4 == 0)
+            totals[col] = sum;
+    }
+    __syncthreads();
 }
 
 template <class T>
@@ -53,11 +82,14 @@ __global__ __launch_bounds__(THREADS, 1) void factor(matrix<T> a, matrix<T> v,
     using W = doubled<T>;
     extern __shared__ __align__(16) char shared[];
     __shared__ W totals[2 * WIDTH], scales[WIDTH];
-    __shared__ double above[WIDTH]; // the squares of each column's finished entries of R
+    __shared__ double above[WIDTH];           // the squares of each column's finished entries of R
+    __shared__ T pivots[2][32 * OWN_ROWS<T>]; // columns j and j + 1 of the rows in registers
     T *cache = reinterpret_cast<T *>(shared);
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     const int64_t top = int64_t(blockIdx.x) * rows_each;
-    const int rows = int(min64(rows_each, a.rows - top)), held = min(rows, cached);
+    const int all_rows = int(min64(rows_each, a.rows - top)),
+              rows = max(min(all_rows, WIDTH), all_rows - 32 * OWN_ROWS<T>), // not in registers
+        held = min(rows, cached);
     const bool leader = blockIdx.x == 0; // has the top 64 rows
     auto entry = [&](int row, int col) -> T & {
         return row < held ? cache[col * cached + row] : a(top + row, col);
@@ -71,7 +103,29 @@ __global__ __launch_bounds__(THREADS, 1) void factor(matrix<T> a, matrix<T> v,
         for (int row = max(first, held) + lane; row < rows; row += 32)
             visit(&a(top + row, 0), a.ld);
     };
+    // Calls visit(row's entries, its place in `pivots`) on this lane's rows in registers.
+    T own[OWN_ROWS<T>][EACH];
+    auto for_own_rows = [&](auto visit) {
+#pragma unroll
+        for (int i = 0; i < OWN_ROWS<T>; i++) {
+            if (rows + 32 * i >= all_rows)
+                break;
+            visit(own[i], 32 * i + lane);
+        }
+    };
+    auto share_column = [&](int j) {
+#pragma unroll
+        for (int q = 0; q < EACH; q++)
+            if (warp + WARPS * q == j)
+                for_own_rows([&](const T *row, int at) { pivots[j % 2][at] = row[q]; });
+    };
 
+    for_own_rows([&](T *row, int at) {
+#pragma unroll
+        for (int q = 0; q < EACH; q++)
+            row[q] = rows + at < all_rows ? a(top + rows + at, warp + WARPS * q) : T{};
+    });
+    share_column(0);
     for (int col = warp; col < WIDTH; col += WARPS)
 #pragma unroll 4
         for (int row = lane; row < held; row += 32)
@@ -90,6 +144,12 @@ __global__ __launch_bounds__(THREADS, 1) void factor(matrix<T> a, matrix<T> v,
             for (int q = 0; q < EACH; q++)
                 dots[q] = mad(x, convert<W>(row[(warp + WARPS * q) * pitch]), dots[q]);
         });
+        for_own_rows([&](const T *row, int at) {
+            const W x = conjugate(convert<W>(pivots[j % 2][at]));
+#pragma unroll
+            for (int q = 0; q < EACH; q++)
+                dots[q] = mad(x, convert<W>(row[q]), dots[q]);
+        });
         // Two exchanges leave each lane with one column, and three more add it up.
         for (int q = 0; q < 2; q++)
             dots[q] = (lane & 2 ? dots[q + 2] : dots[q]) +
@@ -102,16 +162,7 @@ __global__ __launch_bounds__(THREADS, 1) void factor(matrix<T> a, matrix<T> v,
             if (leader)
                 post(work.totals(j) + WIDTH + mine, j < rows ? convert<W>(entry(j, mine)) : W{});
         }
-        for (unsigned col = blockIdx.x + (WARPS - 1 - warp) * gridDim.x; col < WIDTH;
-             col += WARPS * gridDim.x) {
-            sum = warp_sum(collect<PANEL_MAX_BLOCKS / 32>(work.partials(j, col) + lane,
-                                                          int(gridDim.x) - lane));
-            if (lane == 0)
-                post(work.totals(j) + col, sum);
-        }
-        if (threadIdx.x < 2 * WIDTH)
-            totals[threadIdx.x] = collect<1>(work.totals(j) + threadIdx.x, 1);
-        __syncthreads();
+        gather(totals, work, j);
 
         const W dot = totals[mine], pivot = totals[WIDTH + mine];
         const reflector<T> h(totals[WIDTH + j], re(totals[j]), above[j]);
@@ -142,9 +193,23 @@ __global__ __launch_bounds__(THREADS, 1) void factor(matrix<T> a, matrix<T> v,
                     target = convert<T>(mad(x, factors[q], convert<W>(target)));
                 }
         });
+        for_own_rows([&](T *row, int at) {
+            const W x = convert<W>(pivots[j % 2][at]);
+#pragma unroll
+            for (int q = 0; q < EACH; q++)
+                if (warp + WARPS * q > j)
+                    row[q] = convert<T>(mad(x, factors[q], convert<W>(row[q])));
+        });
+        share_column(j + 1);
         __syncthreads();
     }
 
+    for_own_rows([&](const T *row, int at) {
+#pragma unroll
+        for (int q = 0, col = warp; q < EACH; q++, col += WARPS)
+            if (rows + at < all_rows)
+                v(top + rows + at, col) = convert<T>(scales[col] * convert<W>(row[q]));
+    });
     for (int col = warp; col < WIDTH; col += WARPS)
         for (int row = lane; row < rows; row += 32) {
             const T x = entry(row, col);
@@ -184,9 +249,11 @@ cudaError_t launch_factor_panel(const gpu *g, const operation *op) {
         matrix<T> a(op->panel.a), v(op->panel.v);
         panel_work<doubled<T>> work = {array_of<doubled<T>>(op->panel.work)};
         const int room = g->shared_bytes - STATIC_SHARED;
+        const int64_t on_few = round_up(ceil_div(a.rows, min64(g->processors, FEW_BLOCKS)), 32),
+                      on_all =
+                          round_up(ceil_div(a.rows, min64(g->processors, PANEL_MAX_BLOCKS)), 32);
         int rows_each =
-            int(max64(PANEL_LEAST_ROWS,
-                      round_up(ceil_div(a.rows, min64(g->processors, PANEL_MAX_BLOCKS)), 32)));
+            int(max64(PANEL_LEAST_ROWS, on_few <= WIDTH + 32 * OWN_ROWS<T> ? on_few : on_all));
         int cached = min(rows_each, room / int(WIDTH * sizeof(T)) / 32 * 32);
         void *arguments[] = {&a, &v, &work, &rows_each, &cached};
         const unsigned blocks = blocks_for(a.rows, rows_each);

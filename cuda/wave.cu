@@ -31,16 +31,6 @@ __global__ __launch_bounds__(32 * PACKING_WARPS) void pack_bundles(matrix<T> til
                 gram[c][c] = x;
         }
     __syncwarp();
-    if (lane < 28) { // the pairs p < c, two columns to a row of seven
-        const int a = lane / 7, b = lane % 7, c = b < a ? a : 7 - a, p = b < a ? b : b - a;
-        W dot{};
-#pragma unroll 8
-        for (int row = 0; row < 8 * SPAN; row++)
-            dot = mad(conjugate(v[p][row]), v[c][row], dot);
-        gram[p][c] = dot;
-    }
-    __syncwarp();
-
     fragment<T> *out = static_cast<fragment<T> *>(packed) + bundle * BUNDLE_SIZE<T>;
     auto write = [&](int first_tile) {
 #pragma unroll
@@ -54,6 +44,18 @@ __global__ __launch_bounds__(32 * PACKING_WARPS) void pack_bundles(matrix<T> til
         }
     };
     write(0);
+    if (!ON_TENSOR_CORES<T>) {
+        out[V_SIZE<T> + lane] = {{-re(gram[lane / 4][lane / 4]), -im(gram[lane / 4][lane / 4])}};
+        return;
+    }
+    if (lane < 28) { // the pairs p < c, two columns to a row of seven
+        const int a = lane / 7, b = lane % 7, c = b < a ? a : 7 - a, p = b < a ? b : b - a;
+        W dot{};
+#pragma unroll 8
+        for (int row = 0; row < 8 * SPAN; row++)
+            dot = mad(conjugate(v[p][row]), v[c][row], dot);
+        gram[p][c] = dot;
+    }
     __syncwarp();
     for (int row = lane; row < 8 * SPAN; row += 32) {
         W minus_y[8];

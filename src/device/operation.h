@@ -134,7 +134,7 @@ typedef struct {
          * holds a merge_edge per pole, and `to` gets one per root. OP_MERGE_COLUMNS: column c of
          * `to` becomes position from[c] (an int32_t; c itself if `from` is empty) of every merge,
          * in terms of the merge's children. OP_DESCEND: to = the level's eigenvectors * from.
-         * `work` has level_nodes rows. */
+         * `work` has twice level_nodes rows. */
         struct {
             view to, from, work;
             merge_level level;

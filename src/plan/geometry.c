@@ -60,13 +60,12 @@ tree_shape shape_of_tree(int64_t n, int64_t leaf) {
     return tree;
 }
 
-/* A chunk of c poles costs 2c near roots each, and its nodes cost 32 k / c; this c balances them.
- */
+/* In chunks of c, each of m poles costs 2c near roots and 32^2 m / c^2 proxies. This c is best. */
 level_shape tree_level(const tree_shape *tree, int level) {
     level_shape shape = {tree->n, INT64_C(1) << level, 0};
     const int64_t size = merge_largest(&shape);
     if (level > 0 && level < tree->leaf_level && size >= 512)
-        shape.chunk = round_up((int64_t)sqrt(16.0 * (double)size), 64);
+        shape.chunk = round_up((int64_t)cbrt(1024.0 * (double)size) - 32, 64);
     return shape;
 }
 

@@ -28,14 +28,16 @@ static void run_tree(rank *r, const workspace *w, void *data) {
 }
 
 /* Random entries deflate by small weights, and repeated ones by rotations. Entries near a constant
- * hardly deflate at all. */
-typedef enum { RANDOM, REPEATED, NEAR_CONSTANT, KINDS } kind;
+ * hardly deflate at all, and with alternating signs they give two narrow bands and a wide gap. */
+typedef enum { RANDOM, REPEATED, NEAR_CONSTANT, KINDS, GAPPED } kind;
 
 static tree_case make_tree_case(step_case c, kind k) {
     const view entries = random_matrix(ELEMENT_D, 2, c.n);
     for (int64_t i = 0; i < c.n && k != RANDOM; i++)
         for (int64_t d = 0; d < 2; d++)
             put(entries, d, i, 0.5 * (double)d + (k == REPEATED ? 0 : 0.01 * get(entries, d, i)));
+    for (int64_t i = 0; i < c.n && k == GAPPED; i++)
+        put(entries, 0, i, (i % 2 ? 3 : -3) + 0.01 * get(entries, 0, i));
     return (tree_case){converted(real_element(c.type), entries), .values = nans(ELEMENT_D, c.n, 1)};
 }
 
@@ -96,7 +98,7 @@ void tree_downward(void) {
 }
 
 static void check_interpolation(step_case c) {
-    tree_case t = make_tree_case(c, NEAR_CONSTANT);
+    tree_case t = make_tree_case(c, c.n % 4 ? NEAR_CONSTANT : GAPPED);
     merge_slot *slots = scoped_bytes(c.n * (int64_t)sizeof *slots);
     t.vectors = nans(c.type, c.n, c.n);
     t.slots = view_of_records(slots, sizeof *slots, c.n);
@@ -107,9 +109,11 @@ static void check_interpolation(step_case c) {
     expect_tree_vectors(c, &t);
 }
 
-/* Merges of 512 or more under the top interpolate: one level of them, then two. */
+/* Merges of 512 or more under the top interpolate: one level of them, then two. Orders that
+ * divide by 4 have a gap. */
 void tree_interpolation(void) {
     check_step_case(check_interpolation, rig_for_order(1, 1023), ELEMENT_D, 1023);
-    check_step_case(check_interpolation, rig_for_order(4, 1100), ELEMENT_C, 1100);
+    check_step_case(check_interpolation, rig_for_order(4, 1101), ELEMENT_C, 1101);
     check_step_case(check_interpolation, rig_for_order(4, 2051), ELEMENT_D, 2051);
+    check_step_case(check_interpolation, rig_for_order(1, 2600), ELEMENT_D, 2600);
 }

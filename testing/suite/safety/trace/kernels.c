@@ -127,7 +127,8 @@ static const char *tree_complaint(const operation *op) {
         (op->code == OP_SOLVE_MERGES ? to.cols : to.rows) != l->n ||
         merge_start(l, l->merges) != l->n)
         return "the level does not match its operands";
-    return op->code == OP_DESCEND && l->chunk && (work.rows < level_nodes(l) || work.cols < to.cols)
+    return op->code == OP_DESCEND && l->chunk &&
+                   (work.rows < 2 * level_nodes(l) || work.cols < to.cols)
                ? "too little work space"
                : NULL;
 }
@@ -168,7 +169,9 @@ const char *kernel_complaint(const operation *op, const int64_t *origins) {
 static int64_t descend_flops(const operation *op) {
     const level_shape *l = &op->shape.level;
     const int64_t per_row =
-        l->chunk ? 2 * l->chunk + (merge_chunks(l) + 1) * CHEBYSHEV_NODES : merge_largest(l);
+        l->chunk
+            ? 2 * l->chunk + (merge_chunks(l) * CHEBYSHEV_NODES / l->chunk + 8) * CHEBYSHEV_NODES
+            : merge_largest(l);
     return 2 * per_row * l->n * op->tree.to.cols;
 }
 
