@@ -162,6 +162,7 @@ static void cuda_run(device *d, stream s, const operation *op) {
         [OP_MERGE_COLUMNS] = launch_merge_columns,
         [OP_DESCEND] = launch_descend,
         [OP_APPLY_LEAVES] = launch_apply_leaves,
+        [OP_CONVERT] = launch_convert,
     };
     const gpu card = card_on(d, s);
     if (kernels[op->code])

@@ -5,6 +5,9 @@
 // columns: their real parts, then their imaginary parts. Eight reflectors at a time act on nine
 // tiles of 8 rows as Z - Y (V^H Z), with Y = V T packed beforehand in the order that the lanes read
 // it. Without tensor cores they act one by one.
+//
+// For the adjoint, the window slides UP. Its tiles are then numbered from the bottom, and the
+// reflectors are packed to match, so that applying them is the same.
 #pragma once
 
 #include "mma.cuh"
@@ -129,22 +132,41 @@ template <class T> struct lane_rows {
     }
 };
 
-// The segment and the columns of the calling warp.
-template <class T> struct warp_segment {
+// Of `count` tiles, the one that has number r.
+template <bool UP> DEVICE int mirrored(int r, int count = WINDOW) {
+    return UP ? count - 1 - r : r;
+}
+
+// The segment and the columns of the calling warp. `tiles` exist from the window's top on.
+template <class T, bool UP> struct warp_segment {
     T *corner;
+    int64_t ld;
     int cols, tiles, steps;
     const fragment<T> *bundles;
 
-    DEVICE warp_segment(const matrix<T> &z, const wave_place &place, const void *packed) {
-        const int64_t step = blockIdx.y * place.shape.segment,
-                      top = tile_top(&place.shape, place.wave, place.first_step + step);
+    DEVICE warp_segment(const matrix<T> &z, const wave_place &place, const void *packed)
+        : ld(z.ld) {
+        const int64_t step = blockIdx.y * place.shape.segment;
+        steps = int(min64(place.shape.segment, place.steps - step));
+        const int64_t top =
+            tile_top(&place.shape, place.wave, place.first_step + step + mirrored<UP>(0, steps));
         const int64_t left =
             (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) / 32 * lane_rows<T>::COLS;
         corner = &z(top, left);
         cols = int(clamp64(z.cols - left, 0, lane_rows<T>::COLS));
         tiles = int((z.rows - top) / 8);
-        steps = int(min64(place.shape.segment, place.steps - step));
         bundles = static_cast<const fragment<T> *>(packed) + step * BUNDLES * BUNDLE_SIZE<T>;
+    }
+
+    template <class R> DEVICE void load(R (*window)[4], int r) const {
+        lane_rows<T>(corner, ld, cols).load(window[r], mirrored<UP>(r), mirrored<UP>(r) < tiles);
+    }
+    template <class R> DEVICE void store(const R (*window)[4], int r) const {
+        lane_rows<T>(corner, ld, cols).store(window[r], mirrored<UP>(r), mirrored<UP>(r) < tiles);
+    }
+    DEVICE void slide() {
+        corner += UP ? -BAND : BAND;
+        tiles += UP ? SLIDE : -SLIDE;
     }
 };
 

@@ -67,6 +67,23 @@ template <class T> struct fill_entry {
     }
 };
 
+template <class T> struct convert_entry {
+    matrix<T> whole;
+    matrix<double> parts;
+    const int32_t *order;
+    DEVICE void operator()(int64_t i, int64_t j) const {
+        const int64_t first = j * parts_of<T>, last = first + parts_of<T> - 1;
+        if (order) {
+            whole(i, j) = make<T>(parts(order[i], first), parts(order[i], last));
+        } else {
+            const T x = whole(i, j);
+            parts(i, first) = re(x);
+            if (parts_of<T> == 2)
+                parts(i, last) = im(x);
+        }
+    }
+};
+
 template <class T> struct scale_entry {
     matrix<T> to;
     int exponent;
@@ -168,6 +185,17 @@ cudaError_t launch_scale(const gpu *g, const operation *op) {
     return with_type(op->move.to.type, [&](auto zero) {
         using T = decltype(zero);
         visit_entries(g, op->move.to, scale_entry<T>{matrix<T>(op->move.to), op->exponent});
+    });
+}
+
+cudaError_t launch_convert(const gpu *g, const operation *op) {
+    const bool joining = !view_empty(op->convert.order);
+    const view whole = op->views[!joining];
+    return with_type(whole.type, [&](auto zero) {
+        using T = decltype(zero);
+        visit_entries(g, whole,
+                      convert_entry<T>{matrix<T>(whole), matrix<double>(op->views[joining]),
+                                       joining ? array_of<int32_t>(op->convert.order) : nullptr});
     });
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 typedef cudaError_t launcher(const gpu *g, const operation *op);
 
 launcher launch_axpby, launch_transpose, launch_reverse, launch_fill_upper, launch_survey,
-    launch_scale;
+    launch_scale, launch_convert;
 launcher launch_thin_product, launch_wide_product, launch_factor_panel, launch_chase,
     launch_apply_wave;
 launcher launch_inner_products, launch_tridiagonalize;

@@ -6,7 +6,7 @@ namespace {
 constexpr int PACKING_WARPS = 4, WARPS = 4, THREADS = 32 * WARPS;
 
 // A warp owns a bundle. Reflectors that do not exist become zeros.
-template <class T>
+template <class T, bool UP>
 __global__ __launch_bounds__(32 * PACKING_WARPS) void pack_bundles(matrix<T> tiles,
                                                                    wave_place place, void *packed) {
     using W = wide<T>;
@@ -14,8 +14,11 @@ __global__ __launch_bounds__(32 * PACKING_WARPS) void pack_bundles(matrix<T> til
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     auto &v = all_v[warp];
     auto &gram = all_gram[warp]; // with tau on the diagonal
-    const int64_t bundle = int64_t(blockIdx.x) * PACKING_WARPS + warp, tile = bundle / BUNDLES;
-    const int sweep = 8 * (BUNDLES - 1 - int(bundle % BUNDLES));
+    const int64_t bundle = int64_t(blockIdx.x) * PACKING_WARPS + warp,
+                  first = bundle / BUNDLES / place.shape.segment * place.shape.segment,
+                  tile = first + mirrored<UP>(int(bundle / BUNDLES - first),
+                                              int(min64(place.shape.segment, place.steps - first)));
+    const int sweep = 8 * mirrored<!UP>(int(bundle % BUNDLES), BUNDLES);
     const int64_t existing =
         place.shape.n - 1 - tile_top(&place.shape, place.wave, place.first_step + tile) - sweep;
 #pragma unroll
@@ -26,9 +29,10 @@ __global__ __launch_bounds__(32 * PACKING_WARPS) void pack_bundles(matrix<T> til
             const W x = c < existing && i >= 0 && i < BAND
                             ? convert<W>(tiles((sweep + c) * BAND + i, tile))
                             : W{};
-            v[c][row] = i == 0 ? convert<W>(1.0) : x;
+            const int at = mirrored<UP>(c, 8);
+            v[at][8 * mirrored<UP>(row / 8, SPAN) + row % 8] = i == 0 ? convert<W>(1.0) : x;
             if (i == 0)
-                gram[c][c] = x;
+                gram[at][at] = UP ? conjugate(x) : x;
         }
     __syncwarp();
     fragment<T> *out = static_cast<fragment<T> *>(packed) + bundle * BUNDLE_SIZE<T>;
@@ -73,12 +77,11 @@ __global__ __launch_bounds__(32 * PACKING_WARPS) void pack_bundles(matrix<T> til
 }
 
 // The window is in registers. Each bundle arrives in shared memory while the one before is applied.
-template <class T>
+template <class T, bool UP>
 __global__ __launch_bounds__(THREADS) void apply_segment(matrix<T> z, wave_place place,
                                                          const void *packed) {
     __shared__ fragment<T> bundles[2][BUNDLE_SIZE<T>];
-    warp_segment<T> segment(z, place, packed);
-    lane_rows<T> rows(segment.corner, z.ld, segment.cols);
+    warp_segment<T, UP> segment(z, place, packed);
     auto fetch = [&](int slot) {
         for (int i = threadIdx.x; i < BUNDLE_SIZE<T>; i += THREADS)
             copy_async<sizeof *segment.bundles>(&bundles[slot][i], segment.bundles + i);
@@ -89,12 +92,11 @@ __global__ __launch_bounds__(THREADS) void apply_segment(matrix<T> z, wave_place
     wide_real<T> window[WINDOW][4];
 #pragma unroll
     for (int r = 0; r < WINDOW - SLIDE; r++)
-        rows.load(window[r], r, r < segment.tiles);
-    for (; segment.steps > 0;
-         segment.steps--, segment.tiles -= SLIDE, rows.first += SLIDE * rows.TILE) {
+        segment.load(window, r);
+    for (; segment.steps > 0; segment.steps--, segment.slide()) {
 #pragma unroll
         for (int r = WINDOW - SLIDE; r < WINDOW; r++)
-            rows.load(window[r], r, r < segment.tiles);
+            segment.load(window, r);
 #pragma unroll
         for (int bundle = 0; bundle < BUNDLES; bundle++) {
             wait_for_copies<0>();
@@ -106,28 +108,33 @@ __global__ __launch_bounds__(THREADS) void apply_segment(matrix<T> z, wave_place
 #pragma unroll
         for (int r = 0; r < WINDOW - SLIDE; r++) {
             if (r < SLIDE)
-                rows.store(window[r], r, r < segment.tiles);
+                segment.store(window, r);
             memcpy(window[r], window[r + SLIDE], sizeof window[r]);
         }
     }
 #pragma unroll
     for (int r = 0; r < WINDOW - SLIDE; r++)
-        rows.store(window[r], r, r < segment.tiles);
+        segment.store(window, r);
+}
+
+template <class T, bool UP> void pack_and_apply(const gpu *g, const operation *op) {
+    const wave_place place = {op->shape.sweeps, op->first, op->skipped, op->wave.tiles.cols};
+    auto *pack = pack_bundles<T, UP>;
+    auto *apply = apply_segment<T, UP>;
+    pack<<<unsigned(place.steps * BUNDLES / PACKING_WARPS), 32 * PACKING_WARPS, 0, g->stream>>>(
+        matrix<T>(op->wave.tiles), place, op->wave.work.data);
+    if (g->shared_bytes >= HOPPER_SHARED_BYTES)
+        apply_segments_on_hopper(g, op, place);
+    else
+        apply<<<segment_grid<T>(op, place, WARPS), THREADS, 0, g->stream>>>(
+            matrix<T>(op->wave.z), place, op->wave.work.data);
 }
 
 } // namespace
 
 cudaError_t launch_apply_wave(const gpu *g, const operation *op) {
-    const wave_place place = {op->shape.sweeps, op->first,
-                              wave_step_of(&op->shape.sweeps, op->first, 0), op->wave.tiles.cols};
     return with_type(op->wave.z.type, [&](auto zero) {
         using T = decltype(zero);
-        pack_bundles<<<unsigned(place.steps * BUNDLES / PACKING_WARPS), 32 * PACKING_WARPS, 0,
-                       g->stream>>>(matrix<T>(op->wave.tiles), place, op->wave.work.data);
-        if (g->shared_bytes >= HOPPER_SHARED_BYTES)
-            apply_segments_on_hopper(g, op, place);
-        else
-            apply_segment<<<segment_grid<T>(op, place, WARPS), THREADS, 0, g->stream>>>(
-                matrix<T>(op->wave.z), place, op->wave.work.data);
+        (op->adjoint ? pack_and_apply<T, true> : pack_and_apply<T, false>)(g, op);
     });
 }

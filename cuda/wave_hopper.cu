@@ -73,15 +73,17 @@ DEVICE void order_with_copy_engine() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-template <class T>
-DEVICE void slide_down(const matrix<T> &z, const wave_place &place, const void *packed) {
+template <class T, bool UP>
+DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packed) {
     using R = wide_real<T>;
     using layout = run_memory<T>;
     constexpr int FILLS = BUNDLES / layout::PER_SLOT, TILE_BYTES = 8 * sizeof(T); // fills in a step
+    // The first of the tiles that enter and leave the window in a step, counted from its top.
+    constexpr int ENTERING = UP ? -SLIDE : WINDOW, LEAVING = UP ? WINDOW - SLIDE : 0;
     extern __shared__ __align__(16) char shared[];
     layout &memory = *reinterpret_cast<layout *>(shared);
     const int thread = threadIdx.x, lane = thread % 32, warp = thread / 32;
-    warp_segment<T> segment(z, place, packed);
+    warp_segment<T, UP> segment(z, place, packed);
     auto fill = [&](int index) {
         arrive_expecting(&memory.full[index % SLOTS], sizeof memory.ring[0]);
         bulk_load(memory.ring[index % SLOTS],
@@ -108,11 +110,10 @@ DEVICE void slide_down(const matrix<T> &z, const wave_place &place, const void *
             fill(index);
     }
     R window[WINDOW][4];
-    const lane_rows<T> first_rows(segment.corner, z.ld, segment.cols),
-        door(memory.door[warp], layout::PITCH, lane_rows<T>::COLS);
+    const lane_rows<T> door(memory.door[warp], layout::PITCH, lane_rows<T>::COLS);
 #pragma unroll
     for (int r = 0; r < WINDOW; r++)
-        first_rows.load(window[r], r, r < segment.tiles);
+        segment.load(window, r);
 #pragma unroll
     for (int r = 0; r < SLIDE; r++)
         park(r, window[r]);
@@ -120,7 +121,7 @@ DEVICE void slide_down(const matrix<T> &z, const wave_place &place, const void *
 
     for (int step = 0; step < segment.steps; step++) {
         const bool more = step + 1 < segment.steps;
-        const int entering = more ? max(0, min(segment.tiles - WINDOW, SLIDE)) : 0;
+        const int entering = more ? max(0, min(segment.tiles - ENTERING, SLIDE)) : 0;
 #pragma unroll
         for (int bundle = 0; bundle < BUNDLES; bundle++) {
             const int index = bundle / layout::PER_SLOT, within = bundle % layout::PER_SLOT,
@@ -154,7 +155,7 @@ DEVICE void slide_down(const matrix<T> &z, const wave_place &place, const void *
                     arrive_expecting(&memory.entered[warp], segment.cols * entering * TILE_BYTES);
                 if (lane < segment.cols && entering)
                     bulk_load(&memory.door[warp][lane * layout::PITCH],
-                              segment.corner + lane * z.ld + 8 * WINDOW, entering * TILE_BYTES,
+                              segment.corner + lane * z.ld + 8 * ENTERING, entering * TILE_BYTES,
                               &memory.entered[warp]);
             }
         }
@@ -162,40 +163,40 @@ DEVICE void slide_down(const matrix<T> &z, const wave_place &place, const void *
 #pragma unroll
         for (int r = 0; r < SLIDE; r++) {
             memcpy(window[SLIDE + r], window[2 * SLIDE + r], sizeof window[r]);
-            door.load(window[2 * SLIDE + r], r, r < entering);
-            door.store(window[r], r, true);
+            const int place_in_door = mirrored<UP>(r, SLIDE);
+            door.load(window[2 * SLIDE + r], place_in_door, place_in_door < entering);
+            door.store(window[r], place_in_door, true);
         }
         order_with_copy_engine();
         __syncwarp();
-        if (lane < segment.cols)
-            bulk_store(segment.corner + lane * z.ld, &memory.door[warp][lane * layout::PITCH],
-                       min(segment.tiles, SLIDE) * TILE_BYTES);
-        segment.corner += BAND;
-        segment.tiles -= SLIDE;
+        if (lane < segment.cols && segment.tiles > LEAVING)
+            bulk_store(segment.corner + lane * z.ld + 8 * LEAVING,
+                       &memory.door[warp][lane * layout::PITCH],
+                       min(segment.tiles - LEAVING, SLIDE) * TILE_BYTES);
+        segment.slide();
         segment.bundles += BUNDLES * BUNDLE_SIZE<T>;
     }
-    const lane_rows<T> last_rows(segment.corner, z.ld, segment.cols);
 #pragma unroll
     for (int r = 0; r < WINDOW - SLIDE; r++) {
         if (r < SLIDE)
             unpark(r, window[r]);
-        last_rows.store(window[r], r, r < segment.tiles);
+        segment.store(window, r);
     }
     wait_until_stores_have_read();
 }
 
 #else
 
-template <class T> DEVICE void slide_down(const matrix<T> &, const wave_place &, const void *) {
+template <class T, bool UP> DEVICE void slide(const matrix<T> &, const wave_place &, const void *) {
     __trap();
 }
 
 #endif
 
-template <class T>
+template <class T, bool UP>
 __global__ __launch_bounds__(THREADS, 1) void apply_segment(matrix<T> z, wave_place place,
                                                             const void *packed) {
-    slide_down(z, place, packed);
+    slide<T, UP>(z, place, packed);
 }
 
 } // namespace
@@ -204,8 +205,9 @@ void apply_segments_on_hopper(const gpu *g, const operation *op, const wave_plac
     for_type(op->wave.z.type, [&](auto zero) {
         using T = decltype(zero);
         static_assert(sizeof(run_memory<T>) <= HOPPER_SHARED_BYTES);
-        allow_shared(apply_segment<T>, sizeof(run_memory<T>));
-        apply_segment<<<segment_grid<T>(op, place, WARPS), THREADS, sizeof(run_memory<T>),
-                        g->stream>>>(matrix<T>(op->wave.z), place, op->wave.work.data);
+        auto *kernel = op->adjoint ? apply_segment<T, true> : apply_segment<T, false>;
+        allow_shared(kernel, sizeof(run_memory<T>));
+        kernel<<<segment_grid<T>(op, place, WARPS), THREADS, sizeof(run_memory<T>), g->stream>>>(
+            matrix<T>(op->wave.z), place, op->wave.work.data);
     });
 }

@@ -13,7 +13,7 @@ add_library(bigeig_core OBJECT
   plan/frugal.c plan/sizing.c
   eig/band.c eig/chase.c eig/deflate.c eig/direct.c eig/generalized.c eig/load.c eig/one_stage.c
   eig/pencil.c eig/probe.c eig/probe_pencil.c eig/results.c eig/reverse.c eig/scaling.c eig/solve.c
-  eig/multiply.c eig/survey.c eig/tree.c
+  eig/forward.c eig/multiply.c eig/survey.c eig/tree.c
   cluster/agreement.c cluster/cyclic.c cluster/election.c cluster/jobs.c cluster/membership.c
   cluster/nccl.c cluster/postman.c cluster/requests.c cluster/server.c cluster/transports.c
   cluster/waiting.c

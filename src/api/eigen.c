@@ -127,6 +127,8 @@ static void plan_and_solve(bigeig_context *ctx, const problem *p, preferences wi
 static void solve_or_retry(bigeig_context *ctx, const problem *p) {
     failure *f = failure_of(ctx);
     preferences wish = ctx->settings.wish;
+    if (p->range == 'V') /* few vectors may be wanted, and the forward order makes them all */
+        wish.turns = -1;
     plan_and_solve(ctx, p, wish);
     const bool refused =
         f->status == BIGEIG_ERROR_NO_CONVERGENCE || f->status == BIGEIG_ERROR_VERIFY;

@@ -5,11 +5,17 @@
  * its secular equation, ascending, then the deflated values. Position p stands for row `target` of
  * the children's positions. U(i, j) = weight_i * scale_j / (pole_i - root_j) among the kept
  * positions, and the identity among the others. Arrays are indexed by position, counted over the
- * whole level. */
+ * whole level.
+ *
+ * In a product with U, the roots are the sources of the terms and the poles their targets. With its
+ * adjoint it is the other way round. */
 #ifndef BIGEIG_DEVICE_MERGES_H
 #define BIGEIG_DEVICE_MERGES_H
 
 #include "device/view.h"
+
+#include <float.h>
+#include <math.h>
 
 typedef struct {
     double value, weight;
@@ -24,8 +30,7 @@ typedef struct {
 typedef struct {
     int32_t first, kept; /* of the merge that this position is in */
     int32_t target;
-    int32_t near_first,
-        near_end; /* positions of the roots too close to this chunk to interpolate */
+    int32_t near_first, near_end; /* the sources too close to this chunk to interpolate */
 } merge_slot;
 
 /* Rotations are applied last to first. One whose `kept` row is the next one's `deflated` row forms
@@ -75,6 +80,23 @@ HOST_DEVICE int64_t level_nodes(const level_shape *l) {
 
 HOST_DEVICE double pole_minus_root(double pole, const merge_root *root) {
     return (pole - root->origin) - root->offset;
+}
+
+/* A root, or a pole in the same form. */
+HOST_DEVICE merge_root merge_point(const merge_pole *poles, const merge_root *roots, int64_t i,
+                                   bool is_root) {
+    if (is_root)
+        return roots[i];
+    const merge_root pole = {poles[i].value, -0.0, poles[i].weight}; /* x + -0 takes no addition */
+    return pole;
+}
+
+/* No target before position `end` is above this. Root j lies between poles j and j + 1. */
+HOST_DEVICE double highest_target(const merge_pole *poles, const merge_root *roots, int64_t end,
+                                  int64_t kept_end, bool adjoint) {
+    return !adjoint         ? poles[end - 1].value
+           : end < kept_end ? poles[end].value
+                            : nextafter(roots[end - 1].origin + roots[end - 1].offset, DBL_MAX);
 }
 
 #endif

@@ -24,6 +24,7 @@ const char *operation_name(opcode code) {
         [OP_MERGE_COLUMNS] = "merge_columns",
         [OP_DESCEND] = "descend",
         [OP_APPLY_LEAVES] = "apply_leaves",
+        [OP_CONVERT] = "convert",
     };
     return names[code];
 }

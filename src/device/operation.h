@@ -30,6 +30,7 @@ typedef enum {
     OP_MERGE_COLUMNS,
     OP_DESCEND,
     OP_APPLY_LEAVES,
+    OP_CONVERT,
     OP_COUNT
 } opcode;
 
@@ -124,8 +125,9 @@ typedef struct {
             view band, tiles, origins, work;
         } chase;
 
-        /* OP_APPLY_WAVE: applies wave `first`, whose tiles are the columns of `tiles`, to z. Under
-         * row n, z has rows of zeros up to a multiple of 8. */
+        /* OP_APPLY_WAVE: applies the tiles of wave `first` from step `skipped` on, which are the
+         * columns of `tiles`, to z; or their `adjoint`. Under row n, z has rows of zeros up to a
+         * multiple of 8. */
         struct {
             view z, tiles, work;
         } wave;
@@ -133,18 +135,26 @@ typedef struct {
         /* OP_SOLVE_MERGES: finds the level's roots and scales, and corrects its weights. `from`
          * holds a merge_edge per pole, and `to` gets one per root. OP_MERGE_COLUMNS: column c of
          * `to` becomes position from[c] (an int32_t; c itself if `from` is empty) of every merge,
-         * in terms of the merge's children. OP_DESCEND: to = the level's eigenvectors * from.
-         * `work` has twice level_nodes rows. */
+         * in terms of the merge's children. OP_DESCEND: to = the level's eigenvectors * from;
+         * or their `adjoint` * from, which destroys `from`. `work` has twice level_nodes rows. */
         struct {
             view to, from, work;
             merge_level level;
         } tree;
 
         /* OP_APPLY_LEAVES: to = diag(leaves) from, in the element type of `to`. Each merge of
-         * `shape.level` has its square leaf in its own rows of `leaves`. */
+         * `shape.level` has its square leaf in its own rows of `leaves`, or the leaf's `adjoint`.
+         */
         struct {
             view to, from, leaves;
         } leaves;
+
+        /* OP_CONVERT: between a matrix and its parts in double precision, where a complex column
+         * is two. The parts are `to` if `order` is empty. Otherwise they are `from`, and row i of
+         * `to` is their row order[i] (an int32_t). */
+        struct {
+            view to, from, order;
+        } convert;
     };
     union {
         triangle_shape triangle;
@@ -156,7 +166,7 @@ typedef struct {
     int exponent;
     upper_fill fill;
     char trans_a, trans_b; /* 'N', 'T' or 'C' */
-    bool conjugate, reverse, columns_too, right, vectors, graded;
+    bool conjugate, reverse, columns_too, right, vectors, graded, adjoint;
 } operation;
 
 const char *operation_name(opcode code);

@@ -58,26 +58,6 @@ static bool rotate_away(const host_tree *tree, double *values, int32_t i, int32_
     return true;
 }
 
-/* Root j lies between poles j and j + 1, so the poles alone say which roots are far from a chunk.
- */
-static void find_near_roots(const merge_pole *poles, merge_slot *slots, int64_t first, int64_t kept,
-                            int64_t chunk) {
-    for (int64_t begin = 0; begin < kept; begin += chunk) {
-        const int64_t end = min64(begin + chunk, kept);
-        const double low = poles[begin].value, high = poles[end - 1].value,
-                     reach = end - begin > CHEBYSHEV_NODES ? (high - low) / 2 : INFINITY;
-        int64_t near_first = begin, near_end = end;
-        while (near_first > 0 && low - poles[near_first].value < reach)
-            near_first--;
-        while (near_end < kept && poles[near_end].value - high < reach)
-            near_end++;
-        for (int64_t i = begin; i < end; i++) {
-            slots[i].near_first = (int32_t)(first + near_first);
-            slots[i].near_end = (int32_t)(first + near_end);
-        }
-    }
-}
-
 void deflate_merge(const host_tree *tree, double *values, const level_shape *shape, int64_t merge) {
     const int64_t first = merge_start(shape, merge), size = merge_start(shape, merge + 1) - first;
     const int64_t cut = merge_cut(shape, merge);
@@ -113,12 +93,36 @@ void deflate_merge(const host_tree *tree, double *values, const level_shape *sha
     for (int64_t i = 0; i < size; i++) {
         const int32_t row = i < kept ? order[i] : deflated[i - kept];
         poles[i] = (merge_pole){values[row], z[row]};
-        slots[i] = (merge_slot){(int32_t)first, (int32_t)kept, row, 0, 0};
+        slots[i] = (merge_slot){(int32_t)first, (int32_t)kept, row, (int32_t)first,
+                                (int32_t)(first + kept)};
         ((merge_edge *)tree->pole_edges.data)[first + i] = edges[row];
     }
     int32_t *exponents = (int32_t *)tree->exponents.data;
     for (int64_t i = 0; i < size; i++)
         order[i] = exponents[slots[i].target];
     memcpy(exponents + first, order, (size_t)size * sizeof *order);
-    find_near_roots(poles, slots, first, kept, shape->chunk ? shape->chunk : kept);
+}
+
+/* Poles and roots interlace, so the poles alone say which sources are far from a chunk. */
+void find_near_sources(const merge_level *level, const level_shape *shape, int64_t merge,
+                       bool adjoint) {
+    const merge_pole *poles = (const merge_pole *)level->poles.data;
+    merge_slot *slots = (merge_slot *)level->slots.data;
+    const int64_t first = merge_start(shape, merge), kept_end = first + slots[first].kept;
+    for (int64_t begin = first; begin + CHEBYSHEV_NODES < kept_end; begin += shape->chunk) {
+        const int64_t end = min64(begin + shape->chunk, kept_end);
+        const double low = poles[begin].value,
+                     high = highest_target(poles, (const merge_root *)level->roots.data, end,
+                                           kept_end, adjoint),
+                     reach = (high - low) / 2;
+        int64_t near_first = begin, near_end = end;
+        while (near_first > first && low - poles[near_first].value < reach)
+            near_first--;
+        while (near_end < kept_end && poles[near_end].value - high < reach)
+            near_end++;
+        for (int64_t i = begin; i < end; i++) {
+            slots[i].near_first = (int32_t)near_first;
+            slots[i].near_end = (int32_t)near_end;
+        }
+    }
 }

@@ -5,6 +5,7 @@
 #include "eig/band.h"
 #include "eig/chase.h"
 #include "eig/direct.h"
+#include "eig/forward.h"
 #include "eig/load.h"
 #include "eig/one_stage.h"
 #include "eig/pencil.h"
@@ -56,8 +57,13 @@ static void find_values(rank *r, const solver *s) {
         reduce_to_tridiagonal(r, w);
     } else {
         reduce_to_band(r, w);
-        begin_stage(r, BIGEIG_STAGE_CHASE);
-        chase_bulges(r, w);
+        if (s->plan->turns) {
+            chase_forward(r, w, s->plan->turns);
+        } else {
+            begin_stage(r, BIGEIG_STAGE_CHASE);
+            chase_bulges(r, w);
+        }
+        fetch_tridiagonal(r, w);
     }
     begin_stage(r, BIGEIG_STAGE_TREE);
     build_merge_tree(r, w);
@@ -76,6 +82,10 @@ static view begin_slab(rank *r, const solver *s, int64_t first, int64_t count) {
     if (s->plan->method == BIGEIG_METHOD_DIRECT)
         return view_cols(triangle_column(&w->matrix, 0), first, count);
     const view padded = view_cols(w->slab.vectors, 0, count);
+    if (s->plan->turns) {
+        finish_forward(r, w);
+        return padded;
+    }
     begin_stage(r, BIGEIG_STAGE_TREE_VECTORS);
     apply_tree(r, w, first, view_rows(padded, 0, s->plan->job.n));
     if (s->plan->method == BIGEIG_METHOD_TWO_STAGE) {
@@ -90,12 +100,13 @@ static delivery finish_columns(rank *r, const solver *s, selection wanted, slab 
                                delivery before) {
     const workspace *w = &s->work;
     const view vectors = view_rows(part.padded, 0, s->plan->job.n);
-    if (s->plan->method != BIGEIG_METHOD_DIRECT)
+    if (s->plan->method != BIGEIG_METHOD_DIRECT && !s->plan->turns) {
         begin_stage(r, BIGEIG_STAGE_BAND_VECTORS);
-    if (s->plan->method == BIGEIG_METHOD_ONE_STAGE)
-        apply_tridiagonal_reflectors(r, w, vectors);
-    else if (s->plan->method == BIGEIG_METHOD_TWO_STAGE)
-        apply_band_reflectors(r, w, part.padded, &before);
+        if (s->plan->method == BIGEIG_METHOD_ONE_STAGE)
+            apply_tridiagonal_reflectors(r, w, vectors);
+        else
+            apply_band_reflectors(r, w, part.padded, &before);
+    }
     send_part(r, &before, 1);
     probe_vectors(r, w, wanted.first + part.first, vectors);
     if (s->matrix.rising)

@@ -5,7 +5,8 @@
  *
  * The way up keeps O(n) numbers per level and finds all eigenvalues. Only rank 0 takes it, since
  * cards that rounded differently could deflate differently, and their vectors would not be
- * orthogonal to each other. The way down turns any range of columns into eigenvectors. */
+ * orthogonal to each other. The way down turns any range of columns into eigenvectors. The forward
+ * order goes up once more instead, to multiply by Z^T. */
 #include "eig/tree.h"
 
 #include "device/entries.h"
@@ -104,6 +105,11 @@ static void merge_one_level(rank *r, const workspace *w, int index) {
                          "the secular equation did not converge in a merge with %d poles",
                          slot.kept);
     }
+    if (!shape.chunk || view_empty(tree->leaves))
+        return;
+    for (int64_t merge = 0; merge < shape.merges && !rank_failed(r); merge++)
+        find_near_sources(&host->level, &shape, merge, tree->shape.adjoint);
+    upload(r, level->slots, host->level.slots);
 }
 
 static void sort_values(rank *r, const workspace *w) {
@@ -183,5 +189,30 @@ void apply_tree(rank *r, const workspace *w, int64_t first, view vectors) {
                             .leaves = {view_cols(vectors, col, cols), strip, tree->leaves},
                             .shape.level = tree_level(&tree->shape, tree->shape.leaf_level)});
         checkpoint(r, (double)col / (double)vectors.cols);
+    }
+}
+
+void apply_tree_adjoint(rank *r, const workspace *w, view rows) {
+    const tree_space *tree = &w->tree;
+    const slab_space *s = &w->slab;
+    const int64_t parts = 1 + is_complex(rows.type), width = s->strips[0].cols / parts;
+    for (int64_t col = 0; col < rows.cols && !rank_failed(r); col += width) {
+        const view part = view_cols(rows, col, min64(width, rows.cols - col)),
+                   strips[] = {view_cols(s->strips[0], 0, parts * part.cols),
+                               view_cols(s->strips[1], 0, parts * part.cols)};
+        int level = tree->shape.leaf_level;
+        submit(r->device, &(operation){OP_CONVERT, .convert = {strips[1 - level % 2], part}});
+        submit(r->device,
+               &(operation){OP_APPLY_LEAVES,
+                            .leaves = {strips[level % 2], strips[1 - level % 2], tree->leaves},
+                            .shape.level = tree_level(&tree->shape, level), .adjoint = true});
+        while (level-- > 0)
+            submit(r->device,
+                   &(operation){OP_DESCEND,
+                                .tree = {strips[level % 2], strips[1 - level % 2],
+                                         view_cols(s->far, 0, strips[0].cols), tree->levels[level]},
+                                .shape.level = tree_level(&tree->shape, level), .adjoint = true});
+        submit(r->device, &(operation){OP_CONVERT, .convert = {part, strips[0], tree->order}});
+        checkpoint(r, (double)col / (double)rows.cols);
     }
 }

@@ -11,4 +11,7 @@ void build_merge_tree(rank *r, const workspace *w);
 /* The tridiagonal matrix's eigenvectors from number `first` on. */
 void apply_tree(rank *r, const workspace *w, int64_t first, view vectors);
 
+/* Multiplies by the transpose of all of them. */
+void apply_tree_adjoint(rank *r, const workspace *w, view rows);
+
 #endif

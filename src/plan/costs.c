@@ -52,9 +52,10 @@ static double portion(const plan *p, bigeig_stage stage) {
         return chased;
     case BIGEIG_STAGE_CHASE_VECTORS:
         return chased ? vectors : 0;
-    case BIGEIG_STAGE_TREE_VECTORS:
+    case BIGEIG_STAGE_TREE_VECTORS: /* forward: also the top level, and imaginary parts */
+        return direct ? 0 : p->turns ? 1.35 * (1 + is_complex(p->job.type)) : vectors;
     case BIGEIG_STAGE_BAND_VECTORS:
-        return direct ? 0 : vectors;
+        return direct ? 0 : p->turns ? 0.69 : vectors;
     case BIGEIG_STAGE_FACTOR_VECTORS:
         return generalized ? vectors : 0;
     case BIGEIG_STAGE_DIRECT:

@@ -51,11 +51,12 @@ sweep_shape shape_of_sweeps(const plan *p) {
                          clamp64(for_slab, clamp64(steps / 32, 4, 24), 64)};
 }
 
-tree_shape shape_of_tree(int64_t n, int64_t leaf) {
-    tree_shape tree = {n, .depth = 2, .leaf_level = 1};
+tree_shape shape_of_tree(const plan *p) {
+    const int64_t n = p->job.n;
+    tree_shape tree = {n, .depth = 2, .leaf_level = 1, .adjoint = p->turns};
     while ((INT64_C(1) << tree.depth) < n)
         tree.depth++;
-    while (tree.leaf_level < tree.depth - 1 && (leaf << tree.leaf_level) < n)
+    while (tree.leaf_level < tree.depth - 1 && (p->leaf << tree.leaf_level) < n)
         tree.leaf_level++;
     return tree;
 }
@@ -64,12 +65,15 @@ tree_shape shape_of_tree(int64_t n, int64_t leaf) {
 level_shape tree_level(const tree_shape *tree, int level) {
     level_shape shape = {tree->n, INT64_C(1) << level, 0};
     const int64_t size = merge_largest(&shape);
-    if (level > 0 && level < tree->leaf_level && size >= 512)
+    if ((level > 0 || tree->adjoint) && level < tree->leaf_level && size >= 512)
         shape.chunk = round_up((int64_t)cbrt(1024.0 * (double)size) - 32, 64);
     return shape;
 }
 
-/* Strips are wide enough to fill a card, and otherwise a small part of the slab. */
-int64_t strip_columns(int64_t n, int64_t slab) {
-    return min64(slab, round_up(max64(slab / 24, (INT64_C(1) << 25) / n), GPU_TILE));
+/* Strips are wide enough to fill a card, and otherwise a small part of the slab. In the forward
+ * order they take the place of a turn's reflectors, and a complex column is two of theirs. */
+int64_t strip_columns(const plan *p) {
+    const int64_t part = p->slab / (p->turns ? 8 * p->turns : 24),
+                  most = p->slab * (p->turns && is_complex(p->job.type) ? 2 : 1);
+    return min64(most, round_up(max64(part, (INT64_C(1) << 25) / p->job.n), GPU_TILE));
 }

@@ -14,7 +14,7 @@ int64_t even_slab(int64_t columns, int ranks, int64_t widest);
 int64_t block_width(int64_t n, preferences wish, const backend *kind, int64_t unit);
 
 /* The tree is applied out of place, to a strip of so many of the slab's columns at a time. */
-int64_t strip_columns(int64_t n, int64_t slab);
+int64_t strip_columns(const plan *p);
 
 /* Of the deferred update, this much runs beside a panel's broadcast, and the rest beside the sum of
  * the last part. */
@@ -40,9 +40,10 @@ typedef struct {
     int64_t n;
     int depth;      /* levels of merges; under the last are single rows */
     int leaf_level; /* this level and those under it are multiplied out into dense leaves */
+    bool adjoint;   /* the tree is applied upward */
 } tree_shape;
 
-tree_shape shape_of_tree(int64_t n, int64_t leaf);
+tree_shape shape_of_tree(const plan *p);
 level_shape tree_level(const tree_shape *tree, int level);
 
 #endif

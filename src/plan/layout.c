@@ -72,8 +72,17 @@ static merge_level take_level(arena *a, int64_t n) {
     return level;
 }
 
+/* In the forward order the slab is the triangle's storage, and as much again after it. */
+static view slab_over(const builder *b, const triangle *t) {
+    take_packed(b->device, BIGEIG_PURPOSE_SLAB, b->type, t->shape.height * b->n - t->storage.rows,
+                1);
+    return view_of(t->storage.data, b->type, padded_rows(b->n), b->n, t->shape.height);
+}
+
 static void inputs_and_values(const builder *b, workspace *w) {
     w->matrix = take_triangle(b, BIGEIG_PURPOSE_MATRIX, b->plan->far_matrix);
+    if (b->plan->turns)
+        w->slab.vectors = slab_over(b, &w->matrix);
     if (b->plan->job.itype)
         w->factor = take_triangle(b, BIGEIG_PURPOSE_FACTOR, b->plan->far_factor);
     if (b->index == 0) {
@@ -162,10 +171,12 @@ static void chase_reflectors(const builder *b, workspace *w) {
     sweep_space *s = &w->sweeps;
     s->shape = shape_of_sweeps(b->plan);
     s->far = b->plan->far_sweeps;
+    int64_t tiles = b->plan->turns ? 0 : tiles_held(&s->shape, b->plan->ranks, b->index);
+    for (int turn = 0; turn < b->plan->turns; turn++)
+        tiles = max64(tiles, tiles_held(&s->shape, b->plan->turns, turn));
     if (b->vectors) {
         s->tiles = take_packed(s->far ? b->far : b->device, BIGEIG_PURPOSE_SWEEPS, b->type,
-                               s->shape.group * s->shape.band,
-                               tiles_held(&s->shape, b->plan->ranks, b->index));
+                               s->shape.group * s->shape.band, tiles);
         s->origins = take_records(b->device, BIGEIG_PURPOSE_WORKSPACE, sizeof(int64_t),
                                   wave_count(&s->shape));
         s->host_origins = host_records(b, sizeof(int64_t), wave_count(&s->shape));
@@ -178,7 +189,7 @@ static void chasing(const builder *b, workspace *w) {
 
 static void upper_tree(const builder *b, workspace *w) {
     tree_space *s = &w->tree;
-    s->shape = shape_of_tree(b->n, b->plan->leaf);
+    s->shape = shape_of_tree(b->plan);
     if (!b->vectors)
         return;
     const arena_mark start = b->device->now;
@@ -220,7 +231,7 @@ static void slab(const builder *b, workspace *w) {
 }
 
 static void tree_vectors(const builder *b, workspace *w) {
-    const int64_t strip = strip_columns(b->n, b->plan->slab);
+    const int64_t strip = strip_columns(b->plan);
     int64_t nodes = 0;
     for (int level = 0; level < w->tree.shape.leaf_level; level++) {
         const level_shape shape = tree_level(&w->tree.shape, level);
@@ -244,12 +255,20 @@ static void chase_vectors(const builder *b, workspace *w) {
 static void band_and_factor_vectors(const builder *b, workspace *w) {
     slab_space *s = &w->slab;
     for (int i = 0; i < 2; i++) {
-        s->columns[i] =
-            inbox(b, b->plan->far_matrix || b->plan->far_factor, s->vectors.rows, b->width);
+        s->columns[i] = inbox(b, b->plan->far_matrix || b->plan->far_factor || b->plan->turns,
+                              s->vectors.rows, b->width);
         s->t_factors[i] = inbox(b, false, b->plan->block, b->plan->block);
     }
     s->projection = scratch(b, b->plan->block, b->plan->slab);
     s->t_projection = scratch(b, b->plan->block, b->plan->slab);
+    s->ones =
+        take_packed(b->device, BIGEIG_PURPOSE_WORKSPACE, b->type, 1, b->plan->turns ? b->n : 0);
+}
+
+static void chasing_forward(const builder *b, workspace *w) {
+    chase_reflectors(b, w);
+    chasing(b, w);
+    chase_vectors(b, w);
 }
 
 static void inverse_taus(const builder *b, workspace *w) {
@@ -305,6 +324,16 @@ static const phase two_stage[] = {
     {band_and_factor_vectors, SCRATCH | IF_VECTORS},
     {0}};
 
+static const phase forward[] = {
+    {band_and_t,              KEPT},
+    {band_reduction,          SCRATCH},
+    {band_and_factor_vectors, SCRATCH},
+    {chasing_forward,         SCRATCH},
+    {upper_tree,              KEPT},
+    {tree_building,           SCRATCH},
+    {tree_vectors,            SCRATCH},
+    {0}};
+
 static const phase one_stage[] = {
     {inverse_taus,            KEPT},
     {one_stage_reduction,     SCRATCH},
@@ -347,7 +376,7 @@ void lay_out(const plan *p, int index, arena *on_device, arena *on_host, arena *
                        .vectors = p->job.columns > 0};
     *w = (workspace){0};
     take_phases(&b, every_method, w);
-    take_phases(&b, methods[p->method], w);
+    take_phases(&b, p->turns ? forward : methods[p->method], w);
 }
 
 int64_t far_bytes(const plan *p, int index) {

@@ -19,6 +19,7 @@ typedef struct {
     bigeig_method method;
     int64_t band, block, leaf, slab;
     int64_t part_entries, tail; /* only tests set these */
+    int turns;                  /* tests can ask for the forward order; -1 rules it out */
     int64_t verify;
     bool unprobed;
     bool host_bounded; /* and then far memory is at most `host_memory` */
@@ -34,6 +35,7 @@ typedef struct {
     int64_t band, block, leaf, slab;
     int64_t part_entries; /* the fewest in a part of a broadcast or of A V; 0 for no parts */
     int64_t tail; /* a slab's last columns, which are finished while the others are stored */
+    int turns;    /* of the chase, in the forward order; 0 for slabs */
     int64_t diagonalize_bytes;
     bool probed;          /* the solution is checked before the caller gets it */
     bool pencil_probed;   /* and so are the steps around a generalized problem's standard form */

@@ -180,6 +180,7 @@ static plan choose(const solve_request *asked, const plan *fitting, const machin
     if (!fitting || chosen.lean || (wish.host_memory && plan_rounds(&chosen) > 1))
         try_frugal_plans(asked->job, wish, m, &chosen);
     choose_overlap(&chosen, wish, m);
+    choose_order(&chosen, wish, m);
     solve_request second_try = *asked;
     second_try.wish.method = BIGEIG_METHOD_TWO_STAGE;
     chosen.declines_graded =

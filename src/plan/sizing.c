@@ -4,7 +4,7 @@
 #include "plan/estimate.h"
 #include "plan/layout.h"
 
-enum { DEFAULT_LEAF = 256, PART_ENTRIES = 8192 * GPU_BAND };
+enum { DEFAULT_LEAF = 256, MOST_TURNS = 32, PART_ENTRIES = 8192 * GPU_BAND };
 
 /* cuSOLVER's needs are bounded by a formula, so that a plan is the same with and without the card.
  * A release that asks for more than the formula gets it. -1 if it refuses the order, as those of
@@ -111,4 +111,19 @@ void choose_overlap(plan *p, preferences wish, const machine *m) {
         other.tail = p->slab * sixteenths / 16 / SLAB_STEP * SLAB_STEP;
         keep_if_faster(p, &other, m);
     }
+}
+
+/* More turns keep fewer reflectors at a time, and cost almost nothing. */
+void choose_order(plan *p, preferences wish, const machine *m) {
+    const bool wanted = wish.turns ? wish.turns > 0 : m->kind->is_gpu && !wish.slab;
+    if (!wanted || p->method != BIGEIG_METHOD_TWO_STAGE || p->ranks > 1 ||
+        p->job.columns < p->job.n)
+        return;
+    plan other = least_plan(p->job, wish, m, p->method, 1);
+    other.slab = p->job.n;
+    other.turns = wish.turns ? wish.turns : 4;
+    while (other.turns < MOST_TURNS && !plan_fits(&other, m))
+        other.turns *= 2;
+    if (plan_fits(&other, m) && (wish.turns || seconds_on(&other, m) < seconds_on(p, m)))
+        *p = other;
 }

@@ -68,6 +68,7 @@ typedef struct {
     view strips[2], far; /* the tree is applied out of place, to a few columns at a time */
     view waves[2], wave_work;
     view columns[2], t_factors[2]; /* prefetched block columns and their T */
+    view ones;                     /* a row of them, for the diagonal that Q1 begins as */
     view gram;                     /* V^H V of the one-stage method */
     view projection, t_projection; /* V^H Z, and T V^H Z */
 } slab_space;

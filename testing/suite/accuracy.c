@@ -40,7 +40,8 @@ static void by_every_method(const trial *t, more_checks *more) {
     const rig rigs[] = {rig_for_order(device_count_at(turn), n),
                         {1, {.method = BIGEIG_METHOD_TWO_STAGE}, 0},
                         direct_rig(),
-                        one_stage_rig()};
+                        one_stage_rig(),
+                        forward_rig(n)};
     for (int64_t i = 0; i < 2 * COUNT(rigs); i++) {
         const scope one = begin_scope();
         const rig r = rigs[i / 2];

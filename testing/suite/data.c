@@ -120,6 +120,8 @@ static void solve_on_devices(const eigenproblem *p, int64_t turn, bool on_all) {
     for (int64_t i = 0; i == 0 || (on_all && n <= SMALL_ORDER && device_counts()[i] >= 0); i++)
         solve_and_check(rig_for_order(device_count_at(turn + i), n), p,
                         (request){.jobz = 'V', .uplo = uplo_at(turn + i)});
+    if (gpu_cases || n <= MEDIUM_ORDER)
+        solve_and_check(forward_rig(n), p, (request){.jobz = 'V', .uplo = uplo_at(turn)});
     if (n <= (gpu_cases ? max_tridiagonal_order(p->accuracy.type) : MEDIUM_ORDER))
         solve_and_check(one_stage_rig(), p, (request){.jobz = 'V', .uplo = uplo_at(turn)});
 }

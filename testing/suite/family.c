@@ -9,11 +9,12 @@ static int64_t usual_order(void) {
 
 /* On cpu devices a precision runs on every count, and on the GPU on one; then the other methods. */
 static int64_t rig_count(void) {
-    return gpu_cases ? 3 : 7;
+    return gpu_cases ? 4 : 8;
 }
 static rig rig_at(int64_t index, int64_t turn) {
     return index == rig_count() - 1   ? direct_rig()
            : index == rig_count() - 2 ? one_stage_rig()
+           : index == rig_count() - 3 ? forward_rig(turn % 3)
                                       : small_rig(device_count_at(index + turn));
 }
 

@@ -9,6 +9,7 @@ static void by_every_method(const eigenproblem *p, request asked) {
     solve_and_check(rig_for_order(device_count_at(turn), n), p, asked);
     solve_and_check(direct_rig(), p, asked);
     solve_and_check(one_stage_rig(), p, asked);
+    solve_and_check(forward_rig(n), p, asked);
 }
 
 static void in_precision(const char *name, element type, known k) {
@@ -238,6 +239,7 @@ static void same_bits_every_time(void) {
     for (int64_t t = 0; t < 4; t++) {
         expect_repeatable(direct_rig(), type_at(t));
         expect_repeatable(one_stage_rig(), type_at(t));
+        expect_repeatable(forward_rig(t), type_at(t));
         for (const int64_t *count = device_counts(); *count >= 0; count++)
             expect_repeatable(small_rig(*count), type_at(t));
     }

@@ -40,6 +40,8 @@ void host_execute(device *d, const operation *op) {
                                                    [OP_DESCEND] = host_descend};
     const host_state *state = d->state;
     void *scratch = state->scratch;
+    const bool writes_doubles =
+        op->code == OP_SURVEY || (op->code == OP_CONVERT && view_empty(op->convert.order));
     current_blas = &state->blas;
     if (op->code == OP_COPY || op->code == OP_ZERO)
         move_columns(op);
@@ -49,7 +51,7 @@ void host_execute(device *d, const operation *op) {
     else if (untyped[op->code])
         untyped[op->code](op, scratch);
     else
-        typed[op->views[op->code == OP_SURVEY].type][op->code](op, scratch);
+        typed[op->views[writes_doubles].type][op->code](op, scratch);
 }
 
 static atomic_int open_devices;

@@ -11,6 +11,7 @@ typedef struct {
     merge_pole *poles; /* these three start at the merge's first position */
     merge_root *roots;
     const merge_slot *slots;
+    bool adjoint;
 } merge;
 
 static merge merge_at(const operation *op, int64_t index) {
@@ -23,7 +24,8 @@ static merge merge_at(const operation *op, int64_t index) {
                    size ? slots->kept : 0,
                    (merge_pole *)level->poles.data + first,
                    (merge_root *)level->roots.data + first,
-                   slots};
+                   slots,
+                   op->adjoint};
 }
 
 static double *column_of(view v, int64_t col) {
@@ -82,15 +84,17 @@ void host_solve_merges(const operation *op, void *scratch) {
     }
 }
 
-static void rotate(const operation *op) {
+static void rotate(const operation *op, view vectors) {
     const merge_rotation *rotations = (const merge_rotation *)op->tree.level.rotations.data;
-    for (int64_t col = 0; col < op->tree.to.cols; col++) {
-        double *y = column_of(op->tree.to, col);
-        for (int64_t r = *(const int64_t *)op->tree.level.rotation_count.data; r-- > 0;) {
-            const merge_rotation g = rotations[r];
-            const double deflated = y[g.deflated], kept = y[g.kept];
-            y[g.deflated] = g.cosine * deflated + g.sine * kept;
-            y[g.kept] = g.cosine * kept - g.sine * deflated;
+    const int64_t count = *(const int64_t *)op->tree.level.rotation_count.data;
+    for (int64_t col = 0; col < vectors.cols; col++) {
+        double *y = column_of(vectors, col);
+        for (int64_t r = 0; r < count; r++) {
+            const merge_rotation g = rotations[op->adjoint ? r : count - 1 - r];
+            const double deflated = y[g.deflated], kept = y[g.kept],
+                         sine = op->adjoint ? -g.sine : g.sine;
+            y[g.deflated] = g.cosine * deflated + sine * kept;
+            y[g.kept] = g.cosine * kept - sine * deflated;
         }
     }
 }
@@ -110,30 +114,46 @@ void host_merge_columns(const operation *op, void *scratch) {
                                            : i == j;
         }
     }
-    rotate(op);
+    rotate(op, op->tree.to);
 }
 
-/* The scratch holds three squares of this size: a tile of the matrix, its product, the far field.
- */
+/* The scratch holds four squares of this size: the product, the far field, a tile of the matrix and
+ * one of x. */
 enum { TILE = 128, TILE_ENTRIES = TILE * TILE };
 
-/* out += C x over the roots from `first` to `end`, where C(i, j) = scale_j / (place_i - root_j) and
- * place_i = bases[i] + shifts[i]. */
+/* Position i's row of the product, and of its factor. */
+static int64_t row_written(const merge *m, int64_t i) {
+    return m->adjoint ? m->first + i : m->slots[i].target;
+}
+static int64_t row_read(const merge *m, int64_t i) {
+    return m->adjoint ? m->slots[i].target : m->first + i;
+}
+
+/* out += C x over the sources from `first` to `end`, where C(i, j) = scale_j / (place_i - source_j)
+ * and place_i = bases[i] + shifts[i]. */
 static void add_cauchy(const merge *m, const double *bases, const double *shifts, int rows,
                        int64_t first, int64_t end, view x, double *out, double *tile) {
+    double *terms = tile + TILE_ENTRIES;
     for (; first < end; first += TILE) {
         const int count = (int)min64(TILE, end - first);
-        for (int j = 0; j < count; j++)
+        for (int j = 0; j < count; j++) {
+            const merge_root source = merge_point(m->poles, m->roots, first + j, !m->adjoint);
             for (int i = 0; i < rows; i++)
-                tile[j * TILE + i] = m->roots[first + j].scale /
-                                     (pole_minus_root(bases[i], &m->roots[first + j]) + shifts[i]);
+                tile[j * TILE + i] =
+                    source.scale / (pole_minus_root(bases[i], &source) + shifts[i]);
+        }
+        for (int64_t col = 0; col < x.cols; col++) {
+            const double *column = column_of(x, col);
+            for (int j = 0; j < count; j++)
+                terms[col * TILE + j] = column[row_read(m, first + j)];
+        }
         FORTRAN(dgemm)
         ("N", "N", INTEGER(rows), INTEGER(x.cols), INTEGER(count), DOUBLE(1), tile, INTEGER(TILE),
-         ARRAY(view_below(x, m->first + first)), DOUBLE(1), out, INTEGER(TILE), 1, 1);
+         terms, INTEGER(TILE), DOUBLE(1), out, INTEGER(TILE), 1, 1);
     }
 }
 
-/* out += the far field, interpolated to the poles at `places` in [0, 1]. */
+/* out += the far field, interpolated to the targets at `places` in [0, 1]. */
 static void add_interpolated(const double *places, int rows, int cols, const double *far,
                              double *out, double *tile) {
     double sums[TILE] = {0};
@@ -150,14 +170,15 @@ static void add_interpolated(const double *places, int rows, int cols, const dou
      INTEGER(TILE), far, INTEGER(TILE), DOUBLE(1), out, INTEGER(TILE), 1, 1);
 }
 
-/* The rows of poles `begin` to `end`, for at most TILE columns. */
+/* The rows of targets `begin` to `end`, for at most TILE columns. */
 static void descend_chunk(const merge *m, int64_t begin, int64_t end, view y, view x,
                           double *scratch) {
-    double *tile = scratch, *out = tile + TILE_ENTRIES, *far = out + TILE_ENTRIES, bases[TILE],
-           shifts[TILE];
+    double *out = scratch, *far = out + TILE_ENTRIES, *tile = far + TILE_ENTRIES, bases[TILE],
+           shifts[TILE], factors[TILE];
     const int64_t near_first = m->slots[begin].near_first - m->first,
                   near_end = m->slots[begin].near_end - m->first;
-    const double base = m->poles[begin].value, width = m->poles[end - 1].value - base;
+    const double base = m->poles[begin].value,
+                 width = highest_target(m->poles, m->roots, end, m->kept, m->adjoint) - base;
     const bool interpolated = near_end - near_first < m->kept;
     if (interpolated) {
         for (int node = 0; node < CHEBYSHEV_NODES; node++) {
@@ -171,25 +192,29 @@ static void descend_chunk(const merge *m, int64_t begin, int64_t end, view y, vi
     for (int64_t row = begin; row < end; row += TILE) {
         const int rows = (int)min64(TILE, end - row);
         for (int i = 0; i < rows; i++) {
-            bases[i] = m->poles[row + i].value;
-            shifts[i] = 0;
+            const merge_root target = merge_point(m->poles, m->roots, row + i, m->adjoint);
+            bases[i] = target.origin;
+            shifts[i] = target.offset;
+            factors[i] = m->adjoint ? -target.scale : target.scale;
         }
         memset(out, 0, (size_t)x.cols * TILE * sizeof *out);
         add_cauchy(m, bases, shifts, rows, near_first, near_end, x, out, tile);
         if (interpolated) {
             for (int i = 0; i < rows; i++)
-                shifts[i] = (bases[i] - base) / width;
+                shifts[i] = (bases[i] - base + shifts[i]) / width;
             add_interpolated(shifts, rows, (int)x.cols, far, out, tile);
         }
         for (int64_t col = 0; col < x.cols; col++) {
             double *column = column_of(y, col);
             for (int i = 0; i < rows; i++)
-                column[m->slots[row + i].target] = m->poles[row + i].weight * out[col * TILE + i];
+                column[row_written(m, row + i)] = factors[i] * out[col * TILE + i];
         }
     }
 }
 
 void host_descend(const operation *op, void *scratch) {
+    if (op->adjoint)
+        rotate(op, op->tree.from);
     for (int64_t index = 0; index < op->shape.level.merges; index++) {
         const merge m = merge_at(op, index);
         const int64_t chunk = op->shape.level.chunk ? op->shape.level.chunk : m.kept;
@@ -202,8 +227,9 @@ void host_descend(const operation *op, void *scratch) {
         }
         for (int64_t col = 0; col < op->tree.to.cols; col++)
             for (int64_t i = m.kept; i < m.size; i++)
-                column_of(op->tree.to, col)[m.slots[i].target] =
-                    column_of(op->tree.from, col)[m.first + i];
+                column_of(op->tree.to, col)[row_written(&m, i)] =
+                    column_of(op->tree.from, col)[row_read(&m, i)];
     }
-    rotate(op);
+    if (!op->adjoint)
+        rotate(op, op->tree.to);
 }

@@ -93,12 +93,28 @@ static void host_apply_leaves(const operation *op, void *scratch) {
                        q = view_rows(op->leaves.leaves, first, size);
             double *product = scratch;
             FORTRAN(dgemm)
-            ("N", "N", INTEGER(size), INTEGER(cols), INTEGER(size), DOUBLE(1), ARRAY(q), ARRAY(x),
-             DOUBLE(0), product, INTEGER(size), 1, 1);
+            (op->adjoint ? "T" : "N", "N", INTEGER(size), INTEGER(cols), INTEGER(size), DOUBLE(1),
+             ARRAY(q), ARRAY(x), DOUBLE(0), product, INTEGER(size), 1, 1);
             for (int64_t j = 0; j < cols; j++)
                 for (int64_t i = 0; i < size; i++)
                     *entry(to, first + i, col + j) = (real)product[j * size + i];
         }
+    }
+}
+
+static void host_convert(const operation *op, void *scratch) {
+    (void)scratch;
+    enum { PARTS = COMPLEX_OR_REAL(2, 1) };
+    const bool joining = !view_empty(op->convert.order);
+    const view matrix = op->views[!joining], parts = op->views[joining];
+    for (int64_t j = 0; j < parts.cols; j++) {
+        real *whole = (real *)entry(matrix, 0, j / PARTS) + j % PARTS;
+        double *part = (double *)view_at(parts, 0, j);
+        for (int64_t i = 0; i < parts.rows; i++)
+            if (joining)
+                whole[i * PARTS] = (real)part[((const int32_t *)op->convert.order.data)[i]];
+            else
+                part[i] = whole[i * PARTS];
     }
 }
 
@@ -120,4 +136,5 @@ host_kernel *const TYPED(host_kernels)[OP_COUNT] = {
     [OP_CHASE] = TYPED(host_chase),
     [OP_APPLY_WAVE] = TYPED(host_apply_wave),
     [OP_APPLY_LEAVES] = host_apply_leaves,
+    [OP_CONVERT] = host_convert,
 };

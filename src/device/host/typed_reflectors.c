@@ -104,7 +104,7 @@ void TYPED(host_chase)(const operation *op, void *scratch) {
 enum { TOGETHER = 16, BATCH = 256 };
 
 /* Applies `count` stored reflectors, each starting a row under the one before, to the top of z. */
-static void apply_staircase(view z, const scalar *stored, int64_t band, int64_t count,
+static void apply_staircase(view z, const scalar *stored, int64_t band, int64_t count, bool adjoint,
                             scalar *scratch) {
     const int64_t rows = min64(band + count - 1, z.rows);
     scalar *tau = scratch, *t = tau + TOGETHER, *work = t + (ptrdiff_t)TOGETHER * TOGETHER,
@@ -123,8 +123,8 @@ static void apply_staircase(view z, const scalar *stored, int64_t band, int64_t 
                    w = view_of(work, z.type, count, part.cols, TOGETHER);
         TYPED(multiply)('C', 'N', 1, reflectors, part, 0, w);
         BLAS(trmm)
-        ("L", "U", "N", "N", INTEGER(count), INTEGER(w.cols), SCALAR(1), t, INTEGER(TOGETHER),
-         ARRAY(w), 1, 1, 1, 1);
+        ("L", "U", adjoint ? "C" : "N", "N", INTEGER(count), INTEGER(w.cols), SCALAR(1), t,
+         INTEGER(TOGETHER), ARRAY(w), 1, 1, 1, 1);
         TYPED(multiply)('N', 'N', -1, reflectors, w, 1, part);
     }
 }
@@ -132,14 +132,16 @@ static void apply_staircase(view z, const scalar *stored, int64_t band, int64_t 
 void TYPED(host_apply_wave)(const operation *op, void *scratch) {
     const sweep_shape *shape = &op->shape.sweeps;
     const view z = view_rows(op->wave.z, 0, shape->n);
-    for (int64_t tile = 0; tile < op->wave.tiles.cols; tile++) {
-        const int64_t first =
-            tile_top(shape, op->first, wave_step_of(shape, op->first, 0) + tile) + 1;
-        for (int64_t end = min64(shape->group, shape->n - first); end > 0; end -= TOGETHER) {
-            const int64_t sweep = max64(end - TOGETHER, 0);
+    for (int64_t i = 0, tiles = op->wave.tiles.cols; i < tiles; i++) {
+        const int64_t tile = op->adjoint ? tiles - 1 - i : i,
+                      first = tile_top(shape, op->first, op->skipped + tile) + 1,
+                      sweeps = min64(shape->group, shape->n - first);
+        for (int64_t done = 0; done < sweeps; done += TOGETHER) {
+            const int64_t count = min64(TOGETHER, sweeps - done),
+                          sweep = op->adjoint ? done : sweeps - done - count;
             apply_staircase(view_below(z, first + sweep),
-                            entry(op->wave.tiles, sweep * shape->band, tile), shape->band,
-                            end - sweep, scratch);
+                            entry(op->wave.tiles, sweep * shape->band, tile), shape->band, count,
+                            op->adjoint, scratch);
         }
     }
 }

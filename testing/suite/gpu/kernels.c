@@ -16,6 +16,7 @@ static void solver_kernels(void) {
     for (element type = ELEMENT_S; type <= ELEMENT_Z; type++) {
         const eigenproblem standard = random_problem(type, 0, type == ELEMENT_D ? 1100 : 451);
         solve_twinned(rig_for_order(1, standard.a.rows), &standard, 'U');
+        solve_twinned(forward_rig(standard.a.rows), &standard, 'L');
         const eigenproblem generalized = random_problem(type, 1 + (int)type % 3, 300);
         solve_twinned(small_rig(4), &generalized, uplo_at(type));
         solve_twinned(direct_rig(), &generalized, 'L');
@@ -37,6 +38,7 @@ static void deflation_kernels(void) {
     make_hermitian(a);
     const eigenproblem p = standard_problem("(-1, 2, -1)", ELEMENT_D, a, (view){0});
     solve_twinned(small_rig(1), &p, 'L');
+    solve_twinned(forward_rig(ORDER), &p, 'L');
 }
 
 static eigenproblem rising_problem(element type, int64_t n) {
@@ -129,6 +131,7 @@ static void small_job(element type) {
     const eigenproblem p = random_problem(type, (int)type, n);
     solve_and_check(small_rig(type == ELEMENT_S ? 4 : 1), &p,
                     (request){.jobz = 'V', .uplo = uplo_at(type)});
+    solve_and_check(forward_rig(n), &p, (request){.jobz = 'V', .uplo = 'L'});
     const eigenproblem small = rising_problem(type, 35);
     solve_and_check(one_stage_rig(), &small, (request){.jobz = 'V', .uplo = 'L'});
     const twin t = random_twin(small_rig(1), type, uplo_at(type), n, n);
@@ -148,12 +151,15 @@ static void small_z(void) {
     small_job(ELEMENT_Z);
 }
 
-/* The least order at which the tree interpolates. */
+/* The least orders at which the tree interpolates. */
 static void small_tree(void) {
     const eigenproblem p = random_problem(ELEMENT_D, 0, 1025);
     rig r = small_rig(1);
     r.wish.leaf = MAX_LEAF / 2 + 1;
     solve_and_check(r, &p, (request){.jobz = 'V', .uplo = 'L', .range = 'I', .il = 500, .iu = 504});
+    const eigenproblem whole = random_problem(ELEMENT_D, 0, 512);
+    r.wish.turns = 1;
+    solve_and_check(r, &whole, (request){.jobz = 'V', .uplo = 'L'});
 }
 
 int main(int argc, char **argv) {

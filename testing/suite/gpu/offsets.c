@@ -118,11 +118,11 @@ static eigenproblem rising_problem(int64_t n) {
     return standard_problem("rising", ELEMENT_D, a, (view){0});
 }
 
-static void solve_both_ways(eigenproblem p) {
+static void solve_both_ways(rig r, eigenproblem p) {
     const request asked = {.jobz = 'V', .uplo = 'U'};
-    const eigen_call near = solve_and_keep(small_rig(1), &p, asked);
+    const eigen_call near = solve_and_keep(r, &p, asked);
     use_spreading(true);
-    const eigen_call far = solve_and_keep(small_rig(1), &p, asked);
+    const eigen_call far = solve_and_keep(r, &p, asked);
     use_spreading(false);
     expect(same_results(&near, &far), "far offsets changed the result");
 }
@@ -211,10 +211,12 @@ static void far_offsets(void) {
         give_up("cannot allocate the field");
     wide_slabs();
     one_row_of_a_slab();
-    solve_both_ways(random_problem(ELEMENT_D, 0, 1100));
-    solve_both_ways(random_problem(ELEMENT_C, 2, 700));
-    solve_both_ways(random_problem(ELEMENT_S, 1, 700));
-    solve_both_ways(rising_problem(300));
+    solve_both_ways(small_rig(1), random_problem(ELEMENT_D, 0, 1100));
+    solve_both_ways(small_rig(1), random_problem(ELEMENT_C, 2, 700));
+    solve_both_ways(small_rig(1), random_problem(ELEMENT_S, 1, 700));
+    solve_both_ways(small_rig(1), rising_problem(300));
+    solve_both_ways(forward_rig(1100), random_problem(ELEMENT_D, 0, 1100));
+    solve_both_ways(forward_rig(700), random_problem(ELEMENT_C, 0, 700));
     use_spreading(true);
     for (element type = ELEMENT_S; type <= ELEMENT_C; type++) {
         const twin t = random_twin(small_rig(1), type, 'U', 700, 700);

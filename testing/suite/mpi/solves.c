@@ -50,6 +50,7 @@ static void ranks_without_a_worker(void) {
     solve_on(small_rig((world_size + 1) / 2), 1, 8);
     solve_on(one_stage_rig(), 1, 4);
     solve_on(direct_rig(), 1, 4);
+    solve_on(forward_rig(1), 1, 4);
 }
 
 static void several_workers_on_a_rank(void) {

@@ -167,6 +167,7 @@ void faults_in_solves(void) {
                LIST(FAULT_DEVICE_MEMORY, FAULT_OPERATION, FAULT_CONTROL, FAULT_CANCEL));
     fail_solve("one-stage", one_stage_rig(), true, p, vectors,
                LIST(FAULT_DEVICE_MEMORY, FAULT_OPERATION, FAULT_CONTROL, FAULT_CANCEL));
+    fail_solve("forward", forward_rig(1), true, p, vectors, LIST(FAULT_OPERATION, FAULT_CANCEL));
 
     /* Large enough that transfers start threads, in both directions. */
     rig wide_slabs = small_rig(2);

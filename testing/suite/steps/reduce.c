@@ -97,6 +97,7 @@ static void run_chase(rank *r, const workspace *w, void *data) {
     const reduction *s = data;
     upload(r, w->band, s->bands);
     chase_bulges(r, w);
+    fetch_tridiagonal(r, w);
     if (r->index == 0)
         assign(s->tridiagonal, w->host_entries);
     through_slabs(r, w, s->q, slab_of_sweeps, NULL);

@@ -24,7 +24,14 @@ static void run_tree(rank *r, const workspace *w, void *data) {
         assign(t->values, view_of(w->host_values.data, ELEMENT_D, t->values.rows, 1, 1));
     if (r->index == r->count - 1 && t->slots.data)
         download(r, t->slots, w->tree.levels[1].slots);
-    through_slabs(r, w, t->vectors, slab_of_tree, NULL);
+    if (!w->tree.shape.adjoint) {
+        through_slabs(r, w, t->vectors, slab_of_tree, NULL);
+        return;
+    }
+    const view rows = view_rows(w->slab.vectors, 0, t->vectors.rows);
+    upload(r, rows, t->vectors);
+    apply_tree_adjoint(r, w, rows);
+    download(r, t->vectors, rows);
 }
 
 /* Random entries deflate by small weights, and repeated ones by rotations. Entries near a constant
@@ -100,10 +107,11 @@ void tree_downward(void) {
 static void check_interpolation(step_case c) {
     tree_case t = make_tree_case(c, c.n % 4 ? NEAR_CONSTANT : GAPPED);
     merge_slot *slots = scoped_bytes(c.n * (int64_t)sizeof *slots);
-    t.vectors = nans(c.type, c.n, c.n);
+    t.vectors = c.rig.wish.turns ? identity(c.type, c.n) : nans(c.type, c.n, c.n);
     t.slots = view_of_records(slots, sizeof *slots, c.n);
     if (!run_step(c, 0, run_tree, &t))
         return;
+    t.vectors = c.rig.wish.turns ? adjoint(t.vectors) : t.vectors;
     expect(slots->near_end - slots->near_first < slots->kept, "nothing was interpolated");
     expect_tree_values(&t);
     expect_tree_vectors(c, &t);
@@ -116,4 +124,6 @@ void tree_interpolation(void) {
     check_step_case(check_interpolation, rig_for_order(4, 1101), ELEMENT_C, 1101);
     check_step_case(check_interpolation, rig_for_order(4, 2051), ELEMENT_D, 2051);
     check_step_case(check_interpolation, rig_for_order(1, 2600), ELEMENT_D, 2600);
+    check_step_case(check_interpolation, forward_rig(1101), ELEMENT_Z, 1101);
+    check_step_case(check_interpolation, forward_rig(2052), ELEMENT_D, 2052);
 }

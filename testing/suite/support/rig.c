@@ -57,6 +57,12 @@ rig rig_for_order(int64_t devices, int64_t n) {
     return r;
 }
 
+rig forward_rig(int64_t n) {
+    rig r = rig_for_order(1, n);
+    r.wish.turns = (int)(1 + n % 3);
+    return r;
+}
+
 const char *rig_text(rig r) {
     const preferences w = r.wish;
     const char *limit = r.memory ? scoped_text(" memory=%" PRId64, r.memory) : "";
@@ -65,8 +71,11 @@ const char *rig_text(rig r) {
                            limit);
     return scoped_text("devices=%" PRId64 "%s band=%" PRId64 " block=%" PRId64 " leaf=%" PRId64
                        " slab=%" PRId64 "%s",
-                       r.devices, w.method == BIGEIG_METHOD_AUTO ? " auto" : "", w.band, w.block,
-                       w.leaf, w.slab, limit);
+                       r.devices,
+                       w.method == BIGEIG_METHOD_AUTO ? " auto"
+                       : w.turns > 0                  ? " forward"
+                                                      : "",
+                       w.band, w.block, w.leaf, w.slab, limit);
 }
 
 const char *devices_setting(int64_t devices) {

@@ -33,6 +33,9 @@ rig one_stage_rig(void);
 /* The same, with blocks that keep a matrix of order n quick on cpu devices. */
 rig rig_for_order(int64_t devices, int64_t n);
 
+/* One device, which takes the forward order if all vectors are wanted. */
+rig forward_rig(int64_t n);
+
 const char *rig_text(rig r);
 
 /* The value of the `devices` setting for so many. */

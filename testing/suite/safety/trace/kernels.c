@@ -92,7 +92,7 @@ static const char *chase_complaint(const operation *op, const int64_t *origins) 
 /* How many of the tile's reflectors begin inside the matrix. */
 static int64_t reflectors_in(const operation *op, int64_t tile) {
     const sweep_shape *s = &op->shape.sweeps;
-    const int64_t top = tile_top(s, op->first, wave_step_of(s, op->first, 0) + tile);
+    const int64_t top = tile_top(s, op->first, op->skipped + tile);
     return top < 0 ? 0 : clamp64(s->n - 1 - top, 0, s->group);
 }
 
@@ -111,7 +111,7 @@ static const char *wave_complaint(const operation *op) {
         return "the vectors lack their rows of zeros";
     if (tiles && (!reflectors_in(op, 0) || !reflectors_in(op, tiles - 1)))
         return "a tile is outside the vectors";
-    if (reflectors_in(op, tiles))
+    if (!op->adjoint && reflectors_in(op, tiles))
         return "the wave lacks its last tile";
     return tiles > group_steps(s, 0) ||
                    view_bytes(op->wave.work) < wave_work_bytes(s, op->wave.z.type)
