@@ -57,6 +57,7 @@ __global__ __launch_bounds__(THREADS, 2) void sum_far_sources(level_job<ADJOINT>
               near_end = (p.row < NODES ? one : other).near_end;
     const double base = m.lowest(chunk), width = m.highest(chunk) - base;
     const double places[2] = {width * chebyshev_node(node), width * chebyshev_node(node + 8)};
+    const bool any_proxies = level_has_proxies(&job.shape);
     // Whether all sources of chunk c are far from both, and both are as far from them.
     auto has_proxies = [&](int c) {
         const double low = m.lowest(c), high = m.lowest(c + 1), reach = (high - low) / 2;
@@ -66,7 +67,7 @@ __global__ __launch_bounds__(THREADS, 2) void sum_far_sources(level_job<ADJOINT>
                          low - m.highest(2 * m.part + 1) >= reach;
     };
     for (int from = 0, to = 0; m.exists(from); from = to) {
-        while (m.exists(to) && !has_proxies(to))
+        while (m.exists(to) && !(any_proxies && has_proxies(to)))
             to++;
         p.add(job, m.begin(from), m.begin(to), [&](int k, double &upper, double &lower) {
             const merge_root source = job.source(k);
@@ -94,7 +95,8 @@ __global__ __launch_bounds__(THREADS, 2) void sum_far_sources(level_job<ADJOINT>
 
 template <bool ADJOINT> void launch_both(const gpu *g, const level_job<ADJOINT> &job) {
     const int64_t pairs = ceil_div(merge_chunks(&job.shape), ROWS / NODES);
-    launch_product(g, form_proxies<ADJOINT>, job.shape, job.to.cols, pairs, job);
+    if (level_has_proxies(&job.shape))
+        launch_product(g, form_proxies<ADJOINT>, job.shape, job.to.cols, pairs, job);
     launch_product(g, sum_far_sources<ADJOINT>, job.shape, job.to.cols, pairs, job);
 }
 

@@ -10,6 +10,10 @@ constexpr int THREADS = 128, ROWS = 64, COLS = 128, DEPTH = 16, PITCH = DEPTH + 
 constexpr int SHARED_BYTES = SLOTS * COLS * PITCH * sizeof(double);
 constexpr int NODES = CHEBYSHEV_NODES;
 
+DEVICE double chebyshev_term(double place, double node, double weight) {
+    return weight * reciprocal(chebyshev_gap(place, node));
+}
+
 template <bool ADJOINT> struct level_job {
     const merge_pole *poles;
     const merge_root *roots;
@@ -146,5 +150,5 @@ void launch_product(const gpu *g, Kernel kernel, const level_shape &shape, int64
              g->stream>>>(arguments..., int(parts));
 }
 
-// Fills the first half of OP_DESCEND's work with the sums at each chunk's nodes.
+// Fills the first level_nodes rows of OP_DESCEND's work with the sums at each chunk's nodes.
 void sum_far_field(const gpu *g, const operation *op);

@@ -1,6 +1,6 @@
 // Householder QR of a tall panel of 64 columns, in one launch.
 //
-// A thread block owns a range of rows, and a warp four of their columns. The last rows stay in
+// A thread block owns a range of rows, and a warp four of their columns. The first rows stay in
 // registers, and of the others as many in shared memory as fit. Each column takes one sum over the
 // grid: its products with all 64 columns give its norm, the update of the later columns, and V^H v
 // for T. Columns stay unscaled until the end. Sums are in double precision, so that
@@ -14,7 +14,7 @@ constexpr int STATIC_SHARED = 8 << 10;
 constexpr int FEW_BLOCKS = 32; // can each add up all partial sums, which saves an exchange
 
 // The rows that a lane has in registers.
-template <class T> constexpr int OWN_ROWS = parts_of<T> == 1 ? 10 : 48 / sizeof(T);
+template <class T> constexpr int OWN_ROWS = 8 / parts_of<T>;
 
 template <class W> struct panel_work {
     W *entries;
@@ -80,76 +80,87 @@ __global__ __launch_bounds__(THREADS, 1) void factor(matrix<T> a, matrix<T> v,
                                                      panel_work<doubled<T>> work, int rows_each,
                                                      int cached) {
     using W = doubled<T>;
+    constexpr int OWN = 32 * OWN_ROWS<T>;
     extern __shared__ __align__(16) char shared[];
     __shared__ W totals[2 * WIDTH], scales[WIDTH];
-    __shared__ double above[WIDTH];           // the squares of each column's finished entries of R
-    __shared__ T pivots[2][32 * OWN_ROWS<T>]; // columns j and j + 1 of the rows in registers
+    __shared__ double above[WIDTH]; // the squares of each column's finished entries of R
+    __shared__ W pivots[2][OWN]; // columns j and j + 1 under the diagonal, of the rows in registers
     T *cache = reinterpret_cast<T *>(shared);
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     const int64_t top = int64_t(blockIdx.x) * rows_each;
-    const int all_rows = int(min64(rows_each, a.rows - top)),
-              rows = max(min(all_rows, WIDTH), all_rows - 32 * OWN_ROWS<T>), // not in registers
-        held = min(rows, cached);
+    const int rows = int(min64(rows_each, a.rows - top)), held = min(rows, OWN + cached);
     const bool leader = blockIdx.x == 0; // has the top 64 rows
-    auto entry = [&](int row, int col) -> T & {
-        return row < held ? cache[col * cached + row] : a(top + row, col);
-    };
-    // Calls visit(row's first entry, distance between columns) on this lane's rows from `first` on.
-    auto for_rows = [&](int first, auto visit) {
-#pragma unroll 2
-        for (int row = first + lane; row < held; row += 32)
-            visit(cache + row, cached);
-#pragma unroll 2
-        for (int row = max(first, held) + lane; row < rows; row += 32)
-            visit(&a(top + row, 0), a.ld);
-    };
-    // Calls visit(row's entries, its place in `pivots`) on this lane's rows in registers.
-    T own[OWN_ROWS<T>][EACH];
-    auto for_own_rows = [&](auto visit) {
+
+    // Each calls visit(a row's entries in the warp's columns, its entry in column j, its number).
+    W own[OWN_ROWS<T>][EACH] = {};
+    auto for_own_rows = [&](int j, auto visit) {
 #pragma unroll
         for (int i = 0; i < OWN_ROWS<T>; i++) {
-            if (rows + 32 * i >= all_rows)
+            if (i % 2 == 0 && 32 * i >= rows)
                 break;
-            visit(own[i], 32 * i + lane);
+            visit(own[i], pivots[j % 2][32 * i + lane], 32 * i + lane);
         }
     };
+    auto for_other_rows = [&](int j, bool changes, auto visit) {
+        auto visit_at = [&](T *first, auto pitch, int row) {
+            W entries[EACH];
+#pragma unroll
+            for (int q = 0; q < EACH; q++)
+                entries[q] = convert<W>(first[(warp + WARPS * q) * pitch]);
+            visit(entries, convert<W>(first[j * pitch]), row);
+#pragma unroll
+            for (int q = 0; q < EACH; q++)
+                if (changes && warp + WARPS * q > j)
+                    first[(warp + WARPS * q) * pitch] = convert<T>(entries[q]);
+        };
+        if (rows <= OWN)
+            return;
+#pragma unroll 2
+        for (int row = OWN + lane; row < held; row += 32)
+            visit_at(cache + row - OWN, cached, row);
+#pragma unroll 1
+        for (int row = held + lane; row < rows; row += 32)
+            visit_at(&a(top + row, 0), a.ld, row);
+    };
     auto share_column = [&](int j) {
+        if (j % WARPS != warp)
+            return;
 #pragma unroll
         for (int q = 0; q < EACH; q++)
-            if (warp + WARPS * q == j)
-                for_own_rows([&](const T *row, int at) { pivots[j % 2][at] = row[q]; });
+            if (q == j / WARPS)
+                for_own_rows(j, [&](const W *entries, W &x, int row) {
+                    x = !leader || row > j ? entries[q] : W{};
+                });
     };
 
-    for_own_rows([&](T *row, int at) {
+    for_own_rows(0, [&](W *entries, W &, int row) {
 #pragma unroll
         for (int q = 0; q < EACH; q++)
-            row[q] = rows + at < all_rows ? a(top + rows + at, warp + WARPS * q) : T{};
+            entries[q] = convert<W>(row < rows ? a(top + row, warp + WARPS * q) : T{});
     });
     share_column(0);
     for (int col = warp; col < WIDTH; col += WARPS)
 #pragma unroll 4
-        for (int row = lane; row < held; row += 32)
-            cache[col * cached + row] = a(top + row, col);
+        for (int row = OWN + lane; row < held; row += 32)
+            cache[col * cached + row - OWN] = a(top + row, col);
     if (threadIdx.x < WIDTH)
         above[threadIdx.x] = 0;
     __syncthreads();
 
     const int mine = warp + WARPS * (lane % EACH); // the column whose totals this lane works out
     for (int j = 0; j < WIDTH; j++) {
-        const int first = leader ? j + 1 : 0;
+        if (leader && lane == j % 32)
+#pragma unroll
+            for (int q = 0; q < EACH; q++)
+                post(work.totals(j) + WIDTH + warp + WARPS * q, j < 32 ? own[0][q] : own[1][q]);
         W dots[EACH] = {};
-        for_rows(first, [&](const T *row, auto pitch) {
-            const W x = conjugate(convert<W>(row[j * pitch]));
+        auto add_products = [&](const W *entries, W x, int) {
 #pragma unroll
             for (int q = 0; q < EACH; q++)
-                dots[q] = mad(x, convert<W>(row[(warp + WARPS * q) * pitch]), dots[q]);
-        });
-        for_own_rows([&](const T *row, int at) {
-            const W x = conjugate(convert<W>(pivots[j % 2][at]));
-#pragma unroll
-            for (int q = 0; q < EACH; q++)
-                dots[q] = mad(x, convert<W>(row[q]), dots[q]);
-        });
+                dots[q] = mad(conjugate(x), entries[q], dots[q]);
+        };
+        for_own_rows(j, add_products);
+        for_other_rows(j, false, add_products);
         // Two exchanges leave each lane with one column, and three more add it up.
         for (int q = 0; q < 2; q++)
             dots[q] = (lane & 2 ? dots[q + 2] : dots[q]) +
@@ -157,11 +168,8 @@ __global__ __launch_bounds__(THREADS, 1) void factor(matrix<T> a, matrix<T> v,
         W sum = (lane & 1 ? dots[1] : dots[0]) + from_partner(lane & 1 ? dots[0] : dots[1], 1);
         for (int mask = EACH; mask < 32; mask *= 2)
             sum += from_partner(sum, mask);
-        if (lane < EACH) {
+        if (lane < EACH)
             post(work.partials(j, mine) + blockIdx.x, sum);
-            if (leader)
-                post(work.totals(j) + WIDTH + mine, j < rows ? convert<W>(entry(j, mine)) : W{});
-        }
         gather(totals, work, j);
 
         const W dot = totals[mine], pivot = totals[WIDTH + mine];
@@ -176,48 +184,34 @@ __global__ __launch_bounds__(THREADS, 1) void factor(matrix<T> a, matrix<T> v,
             if (mine < j)
                 work.gram(mine, j) = conjugate(scales[mine] * projection);
             else if (j < rows)
-                entry(j, mine) = convert<T>(mine == j ? make<W>(h.beta, 0.0) : pivot - change);
+                a(j, mine) = convert<T>(mine == j ? make<W>(h.beta, 0.0) : pivot - change);
             if (mine == j)
                 work.tau(j) = h.tau;
         }
         W factors[EACH];
 #pragma unroll
         for (int q = 0; q < EACH; q++)
-            factors[q] = from_lane(-(h.scale * change), q);
-        for_rows(first, [&](T *row, auto pitch) {
-            const W x = convert<W>(row[j * pitch]);
+            factors[q] = from_lane(mine > j ? -(h.scale * change) : W{}, q);
+        auto update = [&](W *entries, W x, int) {
 #pragma unroll
             for (int q = 0; q < EACH; q++)
-                if (warp + WARPS * q > j) {
-                    T &target = row[(warp + WARPS * q) * pitch];
-                    target = convert<T>(mad(x, factors[q], convert<W>(target)));
-                }
-        });
-        for_own_rows([&](T *row, int at) {
-            const W x = convert<W>(pivots[j % 2][at]);
-#pragma unroll
-            for (int q = 0; q < EACH; q++)
-                if (warp + WARPS * q > j)
-                    row[q] = convert<T>(mad(x, factors[q], convert<W>(row[q])));
-        });
+                entries[q] = mad(x, factors[q], entries[q]);
+        };
+        for_own_rows(j, update);
         share_column(j + 1);
+        for_other_rows(j, true, update);
         __syncthreads();
     }
 
-    for_own_rows([&](const T *row, int at) {
+    auto write_v = [&](const W *entries, W, int row) {
 #pragma unroll
         for (int q = 0, col = warp; q < EACH; q++, col += WARPS)
-            if (rows + at < all_rows)
-                v(top + rows + at, col) = convert<T>(scales[col] * convert<W>(row[q]));
-    });
-    for (int col = warp; col < WIDTH; col += WARPS)
-        for (int row = lane; row < rows; row += 32) {
-            const T x = entry(row, col);
-            v(top + row, col) = top + row > col ? convert<T>(scales[col] * convert<W>(x))
-                                                : convert<T>(double(top + row == col));
-            if (top + row <= col)
-                a(row, col) = x;
-        }
+            if (row < rows)
+                v(top + row, col) = top + row > col ? convert<T>(scales[col] * entries[q])
+                                                    : convert<T>(double(top + row == col));
+    };
+    for_own_rows(0, write_v);
+    for_other_rows(0, false, write_v);
 }
 
 // A warp owns row i of T: T(i, j) = -tau_j * sum over l < j of T(i, l) gram(l, j).
@@ -252,9 +246,9 @@ cudaError_t launch_factor_panel(const gpu *g, const operation *op) {
         const int64_t on_few = round_up(ceil_div(a.rows, min64(g->processors, FEW_BLOCKS)), 32),
                       on_all =
                           round_up(ceil_div(a.rows, min64(g->processors, PANEL_MAX_BLOCKS)), 32);
-        int rows_each =
-            int(max64(PANEL_LEAST_ROWS, on_few <= WIDTH + 32 * OWN_ROWS<T> ? on_few : on_all));
-        int cached = min(rows_each, room / int(WIDTH * sizeof(T)) / 32 * 32);
+        int rows_each = int(max64(PANEL_LEAST_ROWS, on_few <= 32 * OWN_ROWS<T> ? on_few : on_all));
+        int cached =
+            min(max(rows_each - 32 * OWN_ROWS<T>, 0), room / int(WIDTH * sizeof(T)) / 32 * 32);
         void *arguments[] = {&a, &v, &work, &rows_each, &cached};
         const unsigned blocks = blocks_for(a.rows, rows_each);
         mark_unwritten(g, work.entries,

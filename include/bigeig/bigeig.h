@@ -77,7 +77,7 @@ BIGEIG_API void bigeig_config_destroy(bigeig_config *config);
  *   probe          "0": skip the O(n^2) check of the standard problem's solution
  *   verify         "1": probe every step, strictly, and check every transfer to or from the host
  *   blas           the library file from which cpu devices take BLAS and LAPACK
- *   band, block, leaf, slab   sizes for tests and tuning; "0" leaves one to the planner
+ *   band, block, leaf, slab, turns   for tests and tuning; "0" leaves one to the planner
  *   strict         "1": cpu devices check every access and delay work as a GPU may (for tests) */
 BIGEIG_API bigeig_status bigeig_config_set(bigeig_config *config, const char *name,
                                            const char *value);

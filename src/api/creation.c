@@ -152,6 +152,7 @@ static terms terms_of_settings(const settings *s) {
     add_to_terms(&t, "the setting block", s->wish.block, 'i');
     add_to_terms(&t, "the setting leaf", s->wish.leaf, 'i');
     add_to_terms(&t, "the setting slab", s->wish.slab, 'i');
+    add_to_terms(&t, "the setting turns", s->wish.turns, 'i');
     return t;
 }
 

@@ -125,6 +125,7 @@ static const setting table[] = {
     {"block", "BIGEIG_BLOCK", offsetof(settings, wish.block), .least = 1, MAX_BLOCK},
     {"leaf", "BIGEIG_LEAF", offsetof(settings, wish.leaf), .least = 1, MAX_LEAF},
     {"slab", "BIGEIG_SLAB", offsetof(settings, wish.slab), .least = 1, BIGEIG_MAX_ORDER},
+    {"turns", "BIGEIG_TURNS", offsetof(settings, wish.turns), .least = 1, MAX_TURNS},
 };
 
 enum { SETTING_COUNT = sizeof table / sizeof *table };

@@ -21,6 +21,7 @@ static const trial trials[] = {
     {"generalized 1", BIGEIG_METHOD_TWO_STAGE, SIZE_SHARED, 'L', .itype = 1},
     {"generalized 2, upper", BIGEIG_METHOD_TWO_STAGE, SIZE_SHARED, 'U', .itype = 2},
     {"generalized 3", BIGEIG_METHOD_TWO_STAGE, SIZE_SHARED, 'L', .itype = 3},
+    {"forward order", BIGEIG_METHOD_TWO_STAGE, SIZE_FORWARD, .shape = 'L'},
     {"one-stage", BIGEIG_METHOD_ONE_STAGE, SIZE_MEDIUM, .shape = 'L'},
     {"one-stage, rising entries", BIGEIG_METHOD_ONE_STAGE, SIZE_SMALL, 'L', .rising = true},
     {"direct", BIGEIG_METHOD_DIRECT, SIZE_SMALL, .shape = 'L'},
@@ -103,7 +104,8 @@ static void check_copies(check_run *r, bigeig_context *ctx) {
 }
 
 /* Each device gets at least two block columns, and the last one is ragged. The tree interpolates
- * from order 1024 on. The one-stage method has one kernel for small orders and one for larger. */
+ * from order 1024 on, and a GPU's has proxies from 4096 on. The one-stage method has one kernel for
+ * small orders and one for larger. */
 static void choose_sizes(check_run *r) {
     const bool gpu = r->gpus[0] >= 0;
     r->block = !gpu ? 32 : r->devices <= 8 ? 256 : 128;
@@ -113,6 +115,7 @@ static void choose_sizes(check_run *r) {
     r->orders[SIZE_MEDIUM] = gpu ? 1201 : 151;
     r->orders[SIZE_SHARED] = shared;
     r->orders[SIZE_TREE] = shared > 1031 ? shared : 1031;
+    r->orders[SIZE_FORWARD] = gpu ? 4099 : 151;
 }
 
 static void set_number(bigeig_config *config, const char *name, int64_t value) {
@@ -134,6 +137,7 @@ static bigeig_context *open_for(const check_run *r, bigeig_method method, int de
         set_number(config, "block", r->block);
         set_number(config, "leaf", r->block);
         set_number(config, "slab", device < 0 ? r->orders[SIZE_SHARED] / r->devices / 2 : 0);
+        set_number(config, "turns", device < 0 ? 0 : 2);
         bigeig_create(&ctx, config);
     }
     if (!ctx)
@@ -184,7 +188,8 @@ static void check_trials(check_run *r) {
         verdict row = {0}, verdicts[PRECISIONS] = {0};
         printf("%-28s%5" PRId64, t->name, r->orders[t->size]);
         fflush(stdout); /* so that a hang shows where it is */
-        if (t->method == BIGEIG_METHOD_ONE_STAGE || t->method == BIGEIG_METHOD_DIRECT)
+        if (t->method == BIGEIG_METHOD_ONE_STAGE || t->method == BIGEIG_METHOD_DIRECT ||
+            t->size == SIZE_FORWARD)
             try_on_each_card(r, t, verdicts);
         else if (ctx)
             try_precisions(r, t, ctx, verdicts);
@@ -237,7 +242,9 @@ exit_status run_check(const options *o) {
     if (status != EXIT_DONE)
         return status;
     choose_sizes(&r);
-    const int64_t n = r.orders[SIZE_TREE]; /* the largest */
+    int64_t n = 0;
+    for (int size = 0; size < SIZE_COUNT; size++)
+        n = r.orders[size] > n ? r.orders[size] : n;
     const size_t bytes = (size_t)(n * n) * sizeof(scalar);
     char *memory = 2 * bytes <= host_bytes_available() ? malloc(2 * bytes) : NULL;
     if (!memory) {

@@ -6,7 +6,14 @@
 
 #include <bigeig/bigeig.h>
 
-typedef enum { SIZE_SMALL, SIZE_MEDIUM, SIZE_SHARED, SIZE_TREE, SIZE_COUNT } trial_size;
+typedef enum {
+    SIZE_SMALL,
+    SIZE_MEDIUM,
+    SIZE_SHARED,
+    SIZE_TREE,
+    SIZE_FORWARD,
+    SIZE_COUNT
+} trial_size;
 
 typedef struct {
     const char *name;

@@ -19,9 +19,10 @@ HOST_DEVICE double chebyshev_weight(int node) {
     return (node % 2 ? -1 : 1) * sin(chebyshev_angle(node));
 }
 
-/* A node's coefficient in the value at `place`, before the coefficients are scaled to sum to 1. */
-HOST_DEVICE double chebyshev_term(double place, double node, double weight) {
-    return weight / (place == node ? 0x1p-200 : place - node);
+/* A node's coefficient in the value at `place` is its weight over this, before the coefficients are
+ * scaled to sum to 1. */
+HOST_DEVICE double chebyshev_gap(double place, double node) {
+    return place == node ? 0x1p-200 : place - node;
 }
 
 #endif

@@ -78,6 +78,14 @@ HOST_DEVICE int64_t level_nodes(const level_shape *l) {
     return l->merges * merge_chunks(l) * CHEBYSHEV_NODES;
 }
 
+/* With many chunks, GPUs also gather each one's sources at its nodes, as proxies. */
+HOST_DEVICE bool level_has_proxies(const level_shape *l) {
+    return merge_chunks(l) > 16;
+}
+HOST_DEVICE int64_t level_work_rows(const level_shape *l) {
+    return level_nodes(l) * (level_has_proxies(l) ? 2 : 1);
+}
+
 HOST_DEVICE double pole_minus_root(double pole, const merge_root *root) {
     return (pole - root->origin) - root->offset;
 }

@@ -136,7 +136,7 @@ typedef struct {
          * holds a merge_edge per pole, and `to` gets one per root. OP_MERGE_COLUMNS: column c of
          * `to` becomes position from[c] (an int32_t; c itself if `from` is empty) of every merge,
          * in terms of the merge's children. OP_DESCEND: to = the level's eigenvectors * from;
-         * or their `adjoint` * from, which destroys `from`. `work` has twice level_nodes rows. */
+         * or their `adjoint` * from, which destroys `from`. `work` has level_work_rows rows. */
         struct {
             view to, from, work;
             merge_level level;

@@ -109,7 +109,7 @@ void find_near_sources(const merge_level *level, const level_shape *shape, int64
     const merge_pole *poles = (const merge_pole *)level->poles.data;
     merge_slot *slots = (merge_slot *)level->slots.data;
     const int64_t first = merge_start(shape, merge), kept_end = first + slots[first].kept;
-    for (int64_t begin = first; begin + CHEBYSHEV_NODES < kept_end; begin += shape->chunk) {
+    for (int64_t begin = first; begin + 1 < kept_end; begin += shape->chunk) {
         const int64_t end = min64(begin + shape->chunk, kept_end);
         const double low = poles[begin].value,
                      high = highest_target(poles, (const merge_root *)level->roots.data, end,

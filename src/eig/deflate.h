@@ -11,7 +11,8 @@ void sort_rows(const double *values, int64_t first, int64_t count, int32_t *orde
  * gets a pole and an edge; for a deflated one they are final. */
 void deflate_merge(const host_tree *tree, double *values, const level_shape *shape, int64_t merge);
 
-/* Once a merge with chunks has its roots: narrows each chunk's near sources, which were all. */
+/* Once a merge with chunks has its roots: narrows each chunk's near sources, which were all. A lone
+ * pole has no width to interpolate over, and keeps them. */
 void find_near_sources(const merge_level *level, const level_shape *shape, int64_t merge,
                        bool adjoint);
 

@@ -22,7 +22,7 @@ static const fitted_cost fitted[STAGE_COUNT] = {
         {.cubic = 1.1, .square = 0.07, .linear = 0.16, .if_single = 1, .if_complex = 3.6},
     [BIGEIG_STAGE_CHASE] = {.square = 0.075, .linear = 0.04, .if_single = 0.7, .if_complex = 2.3},
     [BIGEIG_STAGE_TREE] = {.square = 0.018, .linear = 0.027, .if_single = 1, .if_complex = 1},
-    [BIGEIG_STAGE_TREE_VECTORS] = {.cubic = 0.07, .square = 0.23, .if_single = 1, .if_complex = 1},
+    [BIGEIG_STAGE_TREE_VECTORS] = {.cubic = 0.04, .square = 0.31, .if_single = 1, .if_complex = 1},
     [BIGEIG_STAGE_CHASE_VECTORS] = {.cubic = 1.73,
                                     .square = 0.08,
                                     .if_single = 0.85,
@@ -49,11 +49,11 @@ static double portion(const plan *p, bigeig_stage stage) {
     case BIGEIG_STAGE_TREE:
         return !direct;
     case BIGEIG_STAGE_CHASE:
-        return chased;
+        return chased * (1 + 0.03 * p->turns);
     case BIGEIG_STAGE_CHASE_VECTORS:
         return chased ? vectors : 0;
     case BIGEIG_STAGE_TREE_VECTORS: /* forward: also the top level, and imaginary parts */
-        return direct ? 0 : p->turns ? 1.35 * (1 + is_complex(p->job.type)) : vectors;
+        return direct ? 0 : p->turns ? 1.45 * (1 + is_complex(p->job.type)) : vectors;
     case BIGEIG_STAGE_BAND_VECTORS:
         return direct ? 0 : p->turns ? 0.69 : vectors;
     case BIGEIG_STAGE_FACTOR_VECTORS:

@@ -61,19 +61,22 @@ tree_shape shape_of_tree(const plan *p) {
     return tree;
 }
 
-/* In chunks of c, each of m poles costs 2c near roots and 32^2 m / c^2 proxies. This c is best. */
+/* In chunks of c, each of m poles costs 2c near roots, and 32 m / c far ones or 32^2 m / c^2
+ * proxies. These c are the best for each. */
 level_shape tree_level(const tree_shape *tree, int level) {
     level_shape shape = {tree->n, INT64_C(1) << level, 0};
     const int64_t size = merge_largest(&shape);
     if ((level > 0 || tree->adjoint) && level < tree->leaf_level && size >= 512)
-        shape.chunk = round_up((int64_t)cbrt(1024.0 * (double)size) - 32, 64);
+        shape.chunk = round_up(
+            (int64_t)(size < 4096 ? sqrt(16.0 * (double)size) : cbrt(1024.0 * (double)size) - 32),
+            64);
     return shape;
 }
 
 /* Strips are wide enough to fill a card, and otherwise a small part of the slab. In the forward
  * order they take the place of a turn's reflectors, and a complex column is two of theirs. */
 int64_t strip_columns(const plan *p) {
-    const int64_t part = p->slab / (p->turns ? 8 * p->turns : 24),
+    const int64_t part = p->slab / (p->turns ? 6 * p->turns : 24),
                   most = p->slab * (p->turns && is_complex(p->job.type) ? 2 : 1);
     return min64(most, round_up(max64(part, (INT64_C(1) << 25) / p->job.n), GPU_TILE));
 }

@@ -235,7 +235,7 @@ static void tree_vectors(const builder *b, workspace *w) {
     int64_t nodes = 0;
     for (int level = 0; level < w->tree.shape.leaf_level; level++) {
         const level_shape shape = tree_level(&w->tree.shape, level);
-        nodes = max64(nodes, 2 * level_nodes(&shape));
+        nodes = max64(nodes, level_work_rows(&shape));
     }
     for (int i = 0; i < 2; i++)
         w->slab.strips[i] =

@@ -19,14 +19,14 @@ typedef struct {
     bigeig_method method;
     int64_t band, block, leaf, slab;
     int64_t part_entries, tail; /* only tests set these */
-    int turns;                  /* tests can ask for the forward order; -1 rules it out */
+    int64_t turns; /* asks for the forward order; the library itself sets -1 to rule it out */
     int64_t verify;
     bool unprobed;
     bool host_bounded; /* and then far memory is at most `host_memory` */
     int64_t host_memory;
 } preferences;
 
-enum { MAX_BAND = 128, MAX_BLOCK = 4096, MAX_LEAF = 512, MAX_DIRECT_ORDER = 46000 };
+enum { MAX_BAND = 128, MAX_BLOCK = 4096, MAX_LEAF = 512, MAX_TURNS = 32, MAX_DIRECT_ORDER = 46000 };
 
 typedef struct {
     job job;

@@ -4,7 +4,7 @@
 #include "plan/estimate.h"
 #include "plan/layout.h"
 
-enum { DEFAULT_LEAF = 256, MOST_TURNS = 32, PART_ENTRIES = 8192 * GPU_BAND };
+enum { DEFAULT_LEAF = 256, PART_ENTRIES = 8192 * GPU_BAND };
 
 /* cuSOLVER's needs are bounded by a formula, so that a plan is the same with and without the card.
  * A release that asks for more than the formula gets it. -1 if it refuses the order, as those of
@@ -121,8 +121,8 @@ void choose_order(plan *p, preferences wish, const machine *m) {
         return;
     plan other = least_plan(p->job, wish, m, p->method, 1);
     other.slab = p->job.n;
-    other.turns = wish.turns ? wish.turns : 4;
-    while (other.turns < MOST_TURNS && !plan_fits(&other, m))
+    other.turns = wish.turns ? (int)wish.turns : 4;
+    while (2 * other.turns <= MAX_TURNS && !plan_fits(&other, m))
         other.turns *= 2;
     if (plan_fits(&other, m) && (wish.turns || seconds_on(&other, m) < seconds_on(p, m)))
         *p = other;

@@ -245,7 +245,7 @@ static void methods_by_order(void) {
 
 static void subsets_take_less(void) {
     bigeig_plan all, tenth, none;
-    bigeig_job j = vectors_job(32768, 0);
+    bigeig_job j = vectors_job(32768, 32767); /* all would take the forward order */
     expect_success(NULL, plan_on_cards(1, 79 * GIB, j, &all));
     j.columns = 3277;
     expect_success(NULL, plan_on_cards(1, 79 * GIB, j, &tenth));
@@ -255,6 +255,20 @@ static void subsets_take_less(void) {
     EXPECT(slab > 0 && 9 * slab < all.device->by_purpose[BIGEIG_PURPOSE_SLAB]);
     EXPECT(none.device->bytes < tenth.device->bytes && tenth.device->bytes < all.device->bytes);
     EXPECT(none.device->by_purpose[BIGEIG_PURPOSE_SWEEPS] == 0 && none.slab == 0);
+}
+
+/* It shows as a single round, whose slab takes only half a matrix of its own. */
+static bool is_forward(int gpus, bigeig_job j) {
+    bigeig_plan p;
+    expect_success(NULL, plan_on_cards(gpus, 79 * GIB, j, &p));
+    return p.rounds == 1 &&
+           p.device->by_purpose[BIGEIG_PURPOSE_SLAB] < (uint64_t)(5 * j.n * p.slab);
+}
+
+static void the_forward_order_is_for_large_whole_jobs(void) {
+    EXPECT(is_forward(1, vectors_job(32768, 0)) && is_forward(1, vectors_job(98304, 0)));
+    EXPECT(!is_forward(1, vectors_job(4096, 0)) && !is_forward(2, vectors_job(32768, 0)));
+    EXPECT(!is_forward(1, vectors_job(32768, 32767)));
 }
 
 static double estimate_on(int gpus, bigeig_job j) {
@@ -455,6 +469,7 @@ int main(int argc, char **argv) {
                                  TEST(cards_that_are_absent),
                                  TEST(methods_by_order),
                                  TEST(subsets_take_less),
+                                 TEST(the_forward_order_is_for_large_whole_jobs),
                                  TEST(estimates_are_near_measurements),
                                  TEST(estimates_hold_beyond_the_fit),
                                  TEST(the_estimate_chooses_the_count),

@@ -66,11 +66,19 @@ static void forward_order(void) {
             const scope one = begin_scope();
             const eigenproblem p = random_problem(type_at(turn), 0, *n);
             rig r = forward_rig(*n);
-            r.wish.turns = (int)(1 + turn % 5);
+            r.wish.turns = 1 + turn % 5;
             solve_and_check(r, &p, (request){.jobz = 'V', .uplo = uplo_at(turn)});
             expect_equal("turns", context_for(r)->last_solve.plan.turns, r.wish.turns);
             end_scope(one);
         }
+}
+
+/* The vectors in an interval may be few. */
+static void an_interval_takes_slabs(void) {
+    const eigenproblem p = random_problem(ELEMENT_D, 0, 70);
+    solve_and_check(forward_rig(70), &p, (request){'V', 'L', 'V', .vl = -1e9, .vu = 1e9});
+    const plan *followed = &context_for(forward_rig(70))->last_solve.plan;
+    EXPECT(followed->job.columns == 70 && followed->turns == 0);
 }
 
 static void several_slabs(void) {
@@ -133,9 +141,9 @@ static void lower_case_letters(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test tests[] = {TEST(direct_method),      TEST(one_stage_method),
-                                 TEST(sizes_around_edges), TEST(several_slabs),
-                                 TEST(forward_order),      TEST(other_block_sizes),
-                                 TEST(default_sizes),      TEST(lower_case_letters)};
+    static const test tests[] = {
+        TEST(direct_method),     TEST(one_stage_method), TEST(sizes_around_edges),
+        TEST(several_slabs),     TEST(forward_order),    TEST(an_interval_takes_slabs),
+        TEST(other_block_sizes), TEST(default_sizes),    TEST(lower_case_letters)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

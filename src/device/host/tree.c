@@ -160,7 +160,7 @@ static void add_interpolated(const double *places, int rows, int cols, const dou
     for (int node = 0; node < CHEBYSHEV_NODES; node++) {
         const double place = chebyshev_node(node), weight = chebyshev_weight(node);
         for (int i = 0; i < rows; i++)
-            sums[i] += tile[node * TILE + i] = chebyshev_term(places[i], place, weight);
+            sums[i] += tile[node * TILE + i] = weight / chebyshev_gap(places[i], place);
     }
     for (int node = 0; node < CHEBYSHEV_NODES; node++)
         for (int i = 0; i < rows; i++)

@@ -151,11 +151,11 @@ static void reaches_everything(void) {
     const char *report = expect_check(NO_FAULT, EXIT_DONE);
     expect_text(report, scoped_text("bigeig %s on Linux", bigeig_version()));
     expect_text(report, scoped_text("passed: %d checks on %d ",
-                                    57 + device_count() * (device_count() - 1), device_count()));
+                                    61 + device_count() * (device_count() - 1), device_count()));
     for (opcode code = 0; code < OP_COUNT; code++) {
         name_case("%s", operation_name(code));
-        const bool first_only =
-            code == OP_DIAGONALIZE || code == OP_TRIDIAGONALIZE || code == OP_SOLVE_MERGES;
+        const bool first_only = code == OP_DIAGONALIZE || code == OP_TRIDIAGONALIZE ||
+                                code == OP_SOLVE_MERGES || code == OP_CONVERT;
         const bool untyped =
             code == OP_SOLVE_MERGES || code == OP_MERGE_COLUMNS || code == OP_DESCEND;
         for (int i = 0; i < (first_only ? 1 : device_count()); i++)
@@ -210,7 +210,7 @@ static void one_device(void) {
     const ending e =
         shell(gpu_devices ? "BIGEIG_DEVICES=0 bigeig check" : "BIGEIG_DEVICES=cpu bigeig check");
     expect(e.status == 0 && !*e.err, "status %d: %s%s", e.status, e.out, e.err);
-    expect_text(e.out, "passed: 57 checks on 1 ");
+    expect_text(e.out, "passed: 61 checks on 1 ");
     expect_refusal("BIGEIG_DEVICES=gpu bigeig check", 2, "BIGEIG_DEVICES is \"gpu\"");
 }
 

@@ -80,6 +80,7 @@ void good_settings(void) {
     EXPECT(parsed("block", "6").wish.block == 6);
     EXPECT(parsed("leaf", "7").wish.leaf == 7);
     EXPECT(parsed("slab", "8").wish.slab == 8);
+    EXPECT(parsed("turns", "32").wish.turns == 32);
     EXPECT(parsed("band", "0").wish.band == 0);
 }
 
@@ -105,6 +106,8 @@ void bad_settings(void) {
                                    {"probe", "2"},
                                    {"band", "1"},
                                    {"block", "12x"},
+                                   {"turns", "33"},
+                                   {"turns", "-1"},
                                    {"slab", "99999999999999999999"}};
     bigeig_config *config = new_config();
     expect_success(NULL, bigeig_config_set(config, "devices", "cpu:3"));

@@ -60,8 +60,8 @@ static void expect_tree_values(const tree_case *t) {
 }
 
 static void expect_tree_vectors(step_case c, const tree_case *t) {
-    const view q = converted(ELEMENT_D, t->vectors), residual = zeros(ELEMENT_D, c.n, c.n);
-    for (int64_t j = 0; j < c.n; j++)
+    const view q = converted(ELEMENT_D, t->vectors), residual = zeros(ELEMENT_D, c.n, q.cols);
+    for (int64_t j = 0; j < q.cols; j++)
         for (int64_t i = 0; i < c.n; i++)
             put(residual, i, j,
                 creal(get(t->diagonals, 0, i) - get(t->values, j, 0)) * get(q, i, j) +
@@ -107,11 +107,13 @@ void tree_downward(void) {
 static void check_interpolation(step_case c) {
     tree_case t = make_tree_case(c, c.n % 4 ? NEAR_CONSTANT : GAPPED);
     merge_slot *slots = scoped_bytes(c.n * (int64_t)sizeof *slots);
-    t.vectors = c.rig.wish.turns ? identity(c.type, c.n) : nans(c.type, c.n, c.n);
+    t.vectors =
+        c.rig.wish.turns ? identity(c.type, c.n) : nans(c.type, c.n, c.n > 8000 ? 150 : c.n);
     t.slots = view_of_records(slots, sizeof *slots, c.n);
     if (!run_step(c, 0, run_tree, &t))
         return;
-    t.vectors = c.rig.wish.turns ? adjoint(t.vectors) : t.vectors;
+    if (c.rig.wish.turns)
+        t.vectors = adjoint(view_rows(t.vectors, 0, c.n > 4000 ? 1500 : c.n));
     expect(slots->near_end - slots->near_first < slots->kept, "nothing was interpolated");
     expect_tree_values(&t);
     expect_tree_vectors(c, &t);
@@ -126,4 +128,9 @@ void tree_interpolation(void) {
     check_step_case(check_interpolation, rig_for_order(1, 2600), ELEMENT_D, 2600);
     check_step_case(check_interpolation, forward_rig(1101), ELEMENT_Z, 1101);
     check_step_case(check_interpolation, forward_rig(2052), ELEMENT_D, 2052);
+    /* On a GPU, merges of 4096 or more have proxies. Only some of their vectors are checked. */
+    for (int64_t odd = 0; odd < 2 && gpu_cases; odd++) {
+        check_step_case(check_interpolation, small_rig(1), ELEMENT_D, 8200 + odd);
+        check_step_case(check_interpolation, forward_rig(4100), ELEMENT_D, 4100 + odd);
+    }
 }

@@ -59,7 +59,7 @@ rig rig_for_order(int64_t devices, int64_t n) {
 
 rig forward_rig(int64_t n) {
     rig r = rig_for_order(1, n);
-    r.wish.turns = (int)(1 + n % 3);
+    r.wish.turns = 1 + n % 3;
     return r;
 }
 

@@ -128,7 +128,7 @@ static const char *tree_complaint(const operation *op) {
         merge_start(l, l->merges) != l->n)
         return "the level does not match its operands";
     return op->code == OP_DESCEND && l->chunk &&
-                   (work.rows < 2 * level_nodes(l) || work.cols < to.cols)
+                   (work.rows < level_work_rows(l) || work.cols < to.cols)
                ? "too little work space"
                : NULL;
 }
@@ -168,10 +168,9 @@ const char *kernel_complaint(const operation *op, const int64_t *origins) {
 /* With no deflation, and with evenly spread poles, which have two chunks' worth of near roots. */
 static int64_t descend_flops(const operation *op) {
     const level_shape *l = &op->shape.level;
-    const int64_t per_row =
-        l->chunk
-            ? 2 * l->chunk + (merge_chunks(l) * CHEBYSHEV_NODES / l->chunk + 8) * CHEBYSHEV_NODES
-            : merge_largest(l);
+    const int64_t chunks = merge_chunks(l),
+                  far = level_has_proxies(l) ? chunks * CHEBYSHEV_NODES / l->chunk + 8 : chunks + 1,
+                  per_row = l->chunk ? 2 * l->chunk + far * CHEBYSHEV_NODES : merge_largest(l);
     return 2 * per_row * l->n * op->tree.to.cols;
 }
 

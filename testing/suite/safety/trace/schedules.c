@@ -70,11 +70,12 @@ static void expect_traffic(const huge_job *j, bigeig_stage stage, double entries
 
 /* Two things fall with n: the part of a block column in the matrix, and that of one round of them,
  * by which the first device leads the last. */
-static void expect_work(const huge_job *j, const bigeig_plan *p, bool has_tail) {
+static void expect_work(const huge_job *j, const plan *p) {
     const double n = (double)j->n, cube = n * n * n, band = (double)p->band,
                  edge = (double)p->block / n, turn = edge * j->devices, others = j->devices - 1,
-                 prefetched = (double)p->rounds * others * n * n / 2, passes = 1 + has_tail;
-    const double uneven_slabs = (double)(p->slab * p->rounds * j->devices) / n - 1 + 1e-9;
+                 prefetched = (double)plan_rounds(p) * others * n * n / 2,
+                 passes = 1 + (p->tail > 0);
+    const double uneven_slabs = (double)(p->slab * plan_rounds(p) * j->devices) / n - 1 + 1e-9;
     /* On several devices, each panel also meets the last block column's update, on the rows that
      * have yet to get it: the mean of sqrt(k / 8) for k under 8, or 0.6 of them. */
     const double backlog = others > 0 ? 0.6 * 4 * edge * cube : 0;
@@ -97,7 +98,8 @@ static void expect_work(const huge_job *j, const bigeig_plan *p, bool has_tail) 
     expect_amount(FLOPS, BIGEIG_STAGE_TREE_VECTORS, j->devices, n * n * sqrt(n), cube / 2,
                   uneven_slabs);
     expect_flops(j, BIGEIG_STAGE_CHASE_VECTORS, 2 * cube, edge, uneven_slabs);
-    expect_flops(j, BIGEIG_STAGE_BAND_VECTORS, 2 * cube, 2 * edge, uneven_slabs);
+    expect_flops(j, BIGEIG_STAGE_BAND_VECTORS, p->turns ? 4 * cube / 3 : 2 * cube,
+                 (p->turns ? 3 : 2) * edge, uneven_slabs);
     expect_traffic(j, BIGEIG_STAGE_CHASE_VECTORS, prefetched, edge, turn);
     expect_traffic(j, BIGEIG_STAGE_BAND_VECTORS, passes * prefetched, 4 * edge, turn);
     if (j->itype) {
@@ -146,7 +148,7 @@ static bigeig_plan trace_solve(const huge_job *j) {
         expect_equal("values written", entries_written(c.now.w, 0), n);
         if (j->itype)
             expect_factor_returned(c.now.b, j->uplo, followed.block);
-        expect_work(j, &followed, ctx->last_solve.plan.tail);
+        expect_work(j, &ctx->last_solve.plan);
     }
     end_scope(one);
     return followed;
@@ -161,7 +163,8 @@ static void standard_problems(void) {
         {92673, 1, 80, ELEMENT_D, 'V', 'L', 0},   {92673, 4, 80, ELEMENT_D, 'V', 'U', 0},
         {92673, 8, 40, ELEMENT_D, 'V', 'L', 0},   {131073, 2, 141, ELEMENT_D, 'V', 'L', 0},
         {131073, 1, 80, ELEMENT_D, 'N', 'U', 0},  {300000, 1, 1024, ELEMENT_D, 'V', 'U', 0},
-        {300000, 8, 141, ELEMENT_S, 'V', 'L', 0}, {300000, 3, 141, ELEMENT_D, 'N', 'U', 0}};
+        {300000, 8, 141, ELEMENT_S, 'V', 'L', 0}, {300000, 3, 141, ELEMENT_D, 'N', 'U', 0},
+        {102000, 1, 80, ELEMENT_D, 'V', 'L', 0}};
     for (int64_t i = 0; i < COUNT(jobs); i++)
         trace_solve(&jobs[i]);
 }

@@ -1,6 +1,7 @@
 #include "safety/trace/tracer.h"
 
 #include "eig/probe_tools.h"
+#include "plan/costs.h"
 #include "plan/machine.h"
 
 #include <stdio.h>
@@ -88,7 +89,7 @@ static bool count_entries(const region *array, view v, atomic_llong *by_column) 
 static void answer_host(const device *d, view to) {
     for (int64_t j = 0; j < to.cols; j++)
         memset(view_at(to, 0, j), 0, (size_t)(to.rows * element_bytes(to.type)));
-    for (int64_t i = 0; d->stage == BIGEIG_STAGE_BAND_VECTORS && i < to.rows; i++)
+    for (int64_t i = 0; is_back_pass(d->stage) && to.cols == 3 && i < to.rows; i++)
         set_host_real(view_cols(to, 2, 1), i, random_sign(i));
 }
 
