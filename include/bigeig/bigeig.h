@@ -142,7 +142,8 @@ BIGEIG_API const char *bigeig_stage_name(bigeig_stage stage);
 BIGEIG_API double bigeig_stage_seconds(const bigeig_context *ctx, bigeig_stage stage);
 
 /* Called during a solve, on the thread that called the solver. `done` rises from 0 to 1 over the
- * whole solve. Return nonzero to cancel it. */
+ * whole solve. Stages can repeat, and need not come in the order of their numbers. Return nonzero
+ * to cancel it. */
 typedef int (*bigeig_progress)(void *user, bigeig_stage stage, double done);
 
 /* callback NULL turns reports off. */
@@ -231,11 +232,13 @@ typedef struct bigeig_plan {
      * then pass BIGEIG_MAX_DEVICES; the arrays describe the first, and bigeig_plan_memory any. */
     uint64_t rank_overhead;
     uint64_t internal[32];
+    int64_t turns; /* of the chase in the forward order, which has one round; otherwise 0 */
 } bigeig_plan;
 
 /* The plan that a solve on this context would follow now. Allocates nothing. If the job does not
  * fit, the status is BIGEIG_ERROR_DEVICE_MEMORY, the plan is the least one, and the message says
- * what would fit. */
+ * what would fit. A solve with range 'V' never takes the forward order: if the plan has `turns`,
+ * such a solve still fits, but may take more of what is free. The setting device_memory caps it. */
 BIGEIG_API bigeig_status bigeig_plan_solve(bigeig_context *ctx, const bigeig_job *job,
                                            bigeig_plan *plan);
 

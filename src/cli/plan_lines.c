@@ -69,7 +69,9 @@ void print_method(const char *heading, const bigeig_plan *plan) {
     for (int i = 0; i < plan->devices && !the_first; i++)
         printf("%s%d%s", i ? ", " : " (", plan->context_device[i],
                i + 1 < plan->devices ? "" : ")");
-    if (plan->method != BIGEIG_METHOD_DIRECT && plan->rounds)
+    if (plan->turns)
+        printf(", eigenvectors in the forward order");
+    else if (plan->method != BIGEIG_METHOD_DIRECT && plan->rounds)
         printf(", eigenvectors in %" PRId64 " round%s of %" PRId64, plan->rounds,
                plural(plan->rounds), plan->slab);
     printf("\n");

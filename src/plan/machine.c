@@ -173,6 +173,8 @@ void log_plan(const bigeig_plan *report) {
                 report->slab);
     else if (report->method != BIGEIG_METHOD_AUTO)
         fprintf(stderr, "bigeig: plan: %s\n", bigeig_method_name(report->method));
+    if (report->turns)
+        fprintf(stderr, "bigeig: plan: the forward order, in %" PRId64 " turn(s)\n", report->turns);
     if (report->seconds > 0)
         fprintf(stderr, "bigeig: estimate: %.*f s on %d H100%s\n", report->seconds < 10 ? 3 : 0,
                 report->seconds, report->devices, report->devices > 1 ? "s (a model)" : "");

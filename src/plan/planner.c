@@ -19,6 +19,7 @@ static void describe(const plan *p, const machine *m, decision *made) {
     made->report.leaf = p->leaf;
     made->report.slab = p->slab;
     made->report.rounds = plan_rounds(p);
+    made->report.turns = p->turns;
 }
 
 static int64_t largest_order(bigeig_method method, element type) {

@@ -4,7 +4,7 @@
 #include "plan/estimate.h"
 #include "plan/layout.h"
 
-enum { DEFAULT_LEAF = 256, PART_ENTRIES = 8192 * GPU_BAND };
+enum { DEFAULT_LEAF = 256, LEAST_FORWARD_ORDER = 16384, PART_ENTRIES = 8192 * GPU_BAND };
 
 /* cuSOLVER's needs are bounded by a formula, so that a plan is the same with and without the card.
  * A release that asks for more than the formula gets it. -1 if it refuses the order, as those of
@@ -113,9 +113,12 @@ void choose_overlap(plan *p, preferences wish, const machine *m) {
     }
 }
 
-/* More turns keep fewer reflectors at a time, and cost almost nothing. */
+/* More turns keep fewer reflectors at a time, and cost almost nothing. The tree's extra work is in
+ * double precision, which on many cards would outweigh the flops saved in single. */
 void choose_order(plan *p, preferences wish, const machine *m) {
-    const bool wanted = wish.turns ? wish.turns > 0 : m->kind->is_gpu && !wish.slab;
+    const bool wanted = wish.turns ? wish.turns > 0
+                                   : m->kind->is_gpu && !wish.slab && !is_single(p->job.type) &&
+                                         p->job.n >= LEAST_FORWARD_ORDER;
     if (!wanted || p->method != BIGEIG_METHOD_TWO_STAGE || p->ranks > 1 ||
         p->job.columns < p->job.n)
         return;
@@ -124,6 +127,6 @@ void choose_order(plan *p, preferences wish, const machine *m) {
     other.turns = wish.turns ? (int)wish.turns : 4;
     while (2 * other.turns <= MAX_TURNS && !plan_fits(&other, m))
         other.turns *= 2;
-    if (plan_fits(&other, m) && (wish.turns || seconds_on(&other, m) < seconds_on(p, m)))
+    if (plan_fits(&other, m))
         *p = other;
 }

@@ -257,18 +257,20 @@ static void subsets_take_less(void) {
     EXPECT(none.device->by_purpose[BIGEIG_PURPOSE_SWEEPS] == 0 && none.slab == 0);
 }
 
-/* It shows as a single round, whose slab takes only half a matrix of its own. */
-static bool is_forward(int gpus, bigeig_job j) {
+static int64_t turns_on(int gpus, bigeig_job j) {
     bigeig_plan p;
     expect_success(NULL, plan_on_cards(gpus, 79 * GIB, j, &p));
-    return p.rounds == 1 &&
-           p.device->by_purpose[BIGEIG_PURPOSE_SLAB] < (uint64_t)(5 * j.n * p.slab);
+    EXPECT(!p.turns || (p.rounds == 1 && p.slab == j.n));
+    return p.turns;
 }
 
 static void the_forward_order_is_for_large_whole_jobs(void) {
-    EXPECT(is_forward(1, vectors_job(32768, 0)) && is_forward(1, vectors_job(98304, 0)));
-    EXPECT(!is_forward(1, vectors_job(4096, 0)) && !is_forward(2, vectors_job(32768, 0)));
-    EXPECT(!is_forward(1, vectors_job(32768, 32767)));
+    bigeig_job j = vectors_job(32768, 0);
+    EXPECT(turns_on(1, j) == 4 && turns_on(1, vectors_job(98304, 0)) > 4);
+    EXPECT(!turns_on(2, j) && !turns_on(1, vectors_job(16383, 0)));
+    EXPECT(!turns_on(1, vectors_job(32768, 32767)));
+    j.precision = 's';
+    EXPECT(!turns_on(1, j));
 }
 
 static double estimate_on(int gpus, bigeig_job j) {
