@@ -201,7 +201,8 @@ void apply_tree_adjoint(rank *r, const workspace *w, view rows) {
                    strips[] = {view_cols(s->strips[0], 0, parts * part.cols),
                                view_cols(s->strips[1], 0, parts * part.cols)};
         int level = tree->shape.leaf_level;
-        submit(r->device, &(operation){OP_CONVERT, .convert = {strips[1 - level % 2], part}});
+        submit(r->device,
+               &(operation){OP_CONVERT, .convert = {strips[1 - level % 2], .from = part}});
         submit(r->device,
                &(operation){OP_APPLY_LEAVES,
                             .leaves = {strips[level % 2], strips[1 - level % 2], tree->leaves},
