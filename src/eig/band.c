@@ -277,8 +277,9 @@ void reduce_to_band(rank *r, const workspace *w) {
 typedef struct {
     const workspace *work;
     view vectors, v[2], t[2];
-    delivery *finished; /* or NULL, if the vectors are Q1 itself */
     int64_t blocks;
+    delivery *finished;
+    bool covers_v; /* the vectors take V's place, so V is copied out first */
 } back_pass;
 
 static void fetch_block(rank *r, void *context, int64_t piece, int slot) {
@@ -287,7 +288,7 @@ static void fetch_block(rank *r, void *context, int64_t piece, int slot) {
     const block_column b = block_at(r, w, pass->blocks - 1 - piece);
     const int64_t size = b.panels * b.band;
     pass->v[slot] = broadcast_from(r, STREAM_TRANSFER, b.owner, block_v(&b, column_at(&b, b.index)),
-                                   b.far || !pass->finished, block_v(&b, w->slab.columns[slot]));
+                                   b.far || pass->covers_v, block_v(&b, w->slab.columns[slot]));
     pass->t[slot] = broadcast_from(r, STREAM_TRANSFER, b.owner, block_t(&b), false,
                                    view_part(w->slab.t_factors[slot], 0, 0, size, size));
 }
@@ -315,7 +316,7 @@ static int64_t blocks_with_reflectors(const workspace *w) {
 }
 
 void apply_band_reflectors(rank *r, const workspace *w, view padded_vectors, delivery *finished) {
-    back_pass pass = {w, padded_vectors, .finished = finished, blocks_with_reflectors(w)};
+    back_pass pass = {w, padded_vectors, .blocks = blocks_with_reflectors(w), finished};
     with_look_ahead(r, pass.blocks, fetch_block, apply_block, &pass);
 }
 
@@ -337,7 +338,7 @@ static void form_block(rank *r, void *context, int64_t piece, int slot) {
 }
 
 void form_band_reflectors(rank *r, const workspace *w) {
-    back_pass pass = {w, w->slab.vectors, .blocks = blocks_with_reflectors(w)};
+    back_pass pass = {w, w->slab.vectors, .blocks = blocks_with_reflectors(w), .covers_v = true};
     const int64_t n = w->matrix.shape.n;
     const view ones = view_of(w->host_entries.data, w->slab.ones.type, n, 1, n);
     memset(ones.data, 0, (size_t)view_bytes(ones));

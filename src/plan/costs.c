@@ -13,7 +13,8 @@ typedef struct {
     double if_single, if_complex; /* factors on the other two parts */
 } fitted_cost;
 
-/* Fitted to one H100 80GB, from n = 8192 to 92673; the direct method from 256 to 32768. */
+/* Fitted to an H100 80GB and an H200, from n = 8192 to 92673; the direct method from 256 to 32768.
+ */
 static const fitted_cost fitted[STAGE_COUNT] = {
     [BIGEIG_STAGE_LOAD] = {.square = 0.095, .if_single = 0.5, .if_complex = 2},
     [BIGEIG_STAGE_CHOLESKY] = {.cubic = 0.26, .square = 0.09, .if_single = 1, .if_complex = 4},

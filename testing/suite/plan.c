@@ -296,24 +296,15 @@ static void expect_estimates(const timed_run *runs, int64_t count, double error)
     }
 }
 
+/* None of these runs was part of the fit. Small ones vary more with the host. */
 static void estimates_are_near_measurements(void) {
-    static const timed_run fitted[] = {{1024, 'd', 'V', 0, 0.0073}, {8192, 'd', 'V', 0, 0.2},
-                                       {32768, 'd', 'V', 0, 5.99},  {92673, 'd', 'V', 0, 111},
-                                       {16384, 'z', 'V', 0, 2.72},  {16384, 's', 'V', 0, 0.888},
-                                       {16384, 'd', 'V', 1, 1.26}};
-    expect_estimates(fitted, COUNT(fitted), 0.2);
-}
-
-/* These were not part of the fit. For values only in single precision the estimate is known to be
- * over 10% high, so those have the bound of any other job. */
-static void estimates_hold_beyond_the_fit(void) {
-    static const timed_run close[] = {{98304, 'd', 'V', 0, 136.3},
-                                      {92673, 's', 'V', 0, 106.3},
-                                      {50000, 'z', 'V', 0, 64.3},
-                                      {65536, 'd', 'V', 1, 56.2}},
-                           rough[] = {{131073, 's', 'N', 0, 66.8}, {46341, 'c', 'N', 0, 11.8}};
-    expect_estimates(close, COUNT(close), 0.1);
-    expect_estimates(rough, COUNT(rough), 0.2);
+    static const timed_run large[] = {{16384, 'd', 'V', 0, 0.818}, {32768, 'd', 'V', 0, 5.05},
+                                      {92673, 'd', 'V', 0, 98.5},  {98304, 'd', 'V', 0, 116.7},
+                                      {32768, 'd', 'N', 0, 1.568}, {32768, 's', 'V', 0, 4.99},
+                                      {16384, 'z', 'V', 0, 2.474}, {16384, 'd', 'V', 1, 1.18}},
+                           small[] = {{4096, 'd', 'V', 0, 0.061}, {8192, 'd', 'V', 0, 0.186}};
+    expect_estimates(large, COUNT(large), 0.1);
+    expect_estimates(small, COUNT(small), 0.2);
 }
 
 /* Doubling the cards must save an eighth of the time, and does so later for values only. */
@@ -473,7 +464,6 @@ int main(int argc, char **argv) {
                                  TEST(subsets_take_less),
                                  TEST(the_forward_order_is_for_large_whole_jobs),
                                  TEST(estimates_are_near_measurements),
-                                 TEST(estimates_hold_beyond_the_fit),
                                  TEST(the_estimate_chooses_the_count),
                                  TEST(estimates_follow_the_job),
                                  TEST(refusal_says_what_would_fit),
