@@ -21,7 +21,7 @@ static const trial trials[] = {
     {"generalized 1", BIGEIG_METHOD_TWO_STAGE, SIZE_SHARED, 'L', .itype = 1},
     {"generalized 2, upper", BIGEIG_METHOD_TWO_STAGE, SIZE_SHARED, 'U', .itype = 2},
     {"generalized 3", BIGEIG_METHOD_TWO_STAGE, SIZE_SHARED, 'L', .itype = 3},
-    {"forward order", BIGEIG_METHOD_TWO_STAGE, SIZE_FORWARD, .shape = 'L'},
+    {"forward order", BIGEIG_METHOD_TWO_STAGE, SIZE_FORWARD, 'L', .forward = true},
     {"one-stage", BIGEIG_METHOD_ONE_STAGE, SIZE_MEDIUM, .shape = 'L'},
     {"one-stage, rising entries", BIGEIG_METHOD_ONE_STAGE, SIZE_SMALL, 'L', .rising = true},
     {"direct", BIGEIG_METHOD_DIRECT, SIZE_SMALL, .shape = 'L'},
@@ -188,8 +188,7 @@ static void check_trials(check_run *r) {
         verdict row = {0}, verdicts[PRECISIONS] = {0};
         printf("%-28s%5" PRId64, t->name, r->orders[t->size]);
         fflush(stdout); /* so that a hang shows where it is */
-        if (t->method == BIGEIG_METHOD_ONE_STAGE || t->method == BIGEIG_METHOD_DIRECT ||
-            t->size == SIZE_FORWARD)
+        if (t->method == BIGEIG_METHOD_ONE_STAGE || t->method == BIGEIG_METHOD_DIRECT || t->forward)
             try_on_each_card(r, t, verdicts);
         else if (ctx)
             try_precisions(r, t, ctx, verdicts);

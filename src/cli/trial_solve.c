@@ -80,7 +80,7 @@ static void judge_factor(const trial *t, const bench *on, const known *b, const 
 static bool ran_as_asked(const trial *t, const bench *on) {
     bigeig_plan plan = {.size = sizeof plan};
     bigeig_last_plan(on->ctx, &plan);
-    if (t->size == SIZE_FORWARD && !plan.turns)
+    if (t->forward && !plan.turns)
         return note_fault(on->verdict, "the device had no memory for the forward order");
     return plan.method == t->method ? judge_plan(on, &plan)
                                     : note_fault(on->verdict, "the %s method had to take over",

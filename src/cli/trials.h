@@ -21,7 +21,7 @@ typedef struct {
     trial_size size;
     char shape; /* the triangle that is given, or 'G' */
     int itype;
-    bool values_only, subset, rising;
+    bool values_only, subset, rising, forward;
     char trans; /* of a product */
     int64_t vectors;
 } trial;

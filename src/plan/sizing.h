@@ -32,7 +32,7 @@ static inline bool count_is_modelled(preferences wish, const machine *m) {
 /* The estimate, if the machine's devices were H100s. */
 double seconds_on(const plan *p, const machine *m);
 
-/* Takes the forward order in place of slabs, where it fits and is faster. */
+/* Takes the forward order in place of slabs, for a large job or on request, where it fits. */
 void choose_order(plan *p, preferences wish, const machine *m);
 
 #endif

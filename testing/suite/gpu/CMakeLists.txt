@@ -39,6 +39,7 @@ add_sanitized(initcheck "${small} small_tree" --tool initcheck --check-api-memor
 # This one is slow: it takes only this library's kernels, and of the larger job only the tree's.
 add_sanitized(racecheck "${small}" --tool racecheck --kernel-name kns=_GLOBAL__N_)
 add_sanitized(racecheck.tree small_tree --tool racecheck --kernel-name kns=descend)
+add_sanitized(racecheck.far small_tree --tool racecheck --kernel-name kns=far_field)
 
 # Orders at which a 32-bit offset wraps. `ctest -LE huge` leaves them out.
 function(add_huge routine n flags job)

@@ -104,33 +104,46 @@ void tree_downward(void) {
     }
 }
 
-static void check_interpolation(step_case c) {
-    tree_case t = make_tree_case(c, c.n % 4 ? NEAR_CONSTANT : GAPPED);
+/* The first `count` vectors are checked. */
+static void expect_interpolated(step_case c, kind k, int64_t count) {
+    tree_case t = make_tree_case(c, k);
     merge_slot *slots = scoped_bytes(c.n * (int64_t)sizeof *slots);
-    t.vectors =
-        c.rig.wish.turns ? identity(c.type, c.n) : nans(c.type, c.n, c.n > 8000 ? 150 : c.n);
+    t.vectors = c.rig.wish.turns ? identity(c.type, c.n) : nans(c.type, c.n, count);
     t.slots = view_of_records(slots, sizeof *slots, c.n);
     if (!run_step(c, 0, run_tree, &t))
         return;
     if (c.rig.wish.turns)
-        t.vectors = adjoint(view_rows(t.vectors, 0, c.n > 4000 ? 1500 : c.n));
+        t.vectors = adjoint(view_rows(t.vectors, 0, count));
     expect(slots->near_end - slots->near_first < slots->kept, "nothing was interpolated");
     expect_tree_values(&t);
     expect_tree_vectors(c, &t);
 }
 
-/* Merges of 512 or more under the top interpolate: one level of them, then two. Orders that
- * divide by 4 have a gap. */
+static void check_interpolation(step_case c) {
+    expect_interpolated(c, NEAR_CONSTANT, c.n);
+}
+
+static void check_gap(step_case c) {
+    expect_interpolated(c, GAPPED, c.n);
+}
+
+static void check_proxies(step_case c) {
+    const int64_t count = c.rig.wish.turns ? 1500 : 150;
+    expect_interpolated(c, NEAR_CONSTANT, count);
+    expect_interpolated(c, GAPPED, count);
+}
+
+/* Merges of 512 or more under the top interpolate: one level of them, then two. On a GPU, those of
+ * 4096 or more have proxies. */
 void tree_interpolation(void) {
     check_step_case(check_interpolation, rig_for_order(1, 1023), ELEMENT_D, 1023);
-    check_step_case(check_interpolation, rig_for_order(4, 1101), ELEMENT_C, 1101);
+    check_step_case(check_interpolation, rig_for_order(4, 1100), ELEMENT_C, 1100);
     check_step_case(check_interpolation, rig_for_order(4, 2051), ELEMENT_D, 2051);
-    check_step_case(check_interpolation, rig_for_order(1, 2600), ELEMENT_D, 2600);
+    check_step_case(check_gap, rig_for_order(1, 2600), ELEMENT_D, 2600);
     check_step_case(check_interpolation, forward_rig(1101), ELEMENT_Z, 1101);
-    check_step_case(check_interpolation, forward_rig(2052), ELEMENT_D, 2052);
-    /* On a GPU, merges of 4096 or more have proxies. Only some of their vectors are checked. */
-    for (int64_t odd = 0; odd < 2 && gpu_cases; odd++) {
-        check_step_case(check_interpolation, small_rig(1), ELEMENT_D, 8200 + odd);
-        check_step_case(check_interpolation, forward_rig(4100), ELEMENT_D, 4100 + odd);
-    }
+    check_step_case(check_gap, forward_rig(2052), ELEMENT_D, 2052);
+    if (!gpu_cases)
+        return;
+    check_step_case(check_proxies, small_rig(1), ELEMENT_D, 8201);
+    check_step_case(check_proxies, forward_rig(4101), ELEMENT_D, 4101);
 }

@@ -111,7 +111,8 @@ static const char *wave_complaint(const operation *op) {
         return "the vectors lack their rows of zeros";
     if (tiles && (!reflectors_in(op, 0) || !reflectors_in(op, tiles - 1)))
         return "a tile is outside the vectors";
-    if (!op->adjoint && reflectors_in(op, tiles))
+    const bool ends_turn = op->adjoint && tiles % s->segment == 0;
+    if (reflectors_in(op, tiles) && !ends_turn)
         return "the wave lacks its last tile";
     return tiles > group_steps(s, 0) ||
                    view_bytes(op->wave.work) < wave_work_bytes(s, op->wave.z.type)

@@ -1,0 +1,114 @@
+/* The estimated time: against measurements, and as the planner uses it. */
+#include "plan/estimate.h"
+#include "support/plans.h"
+
+#include <math.h>
+
+static double estimate_on(int gpus, bigeig_job j) {
+    bigeig_plan p;
+    expect_success(NULL, plan_on_cards(gpus, 79 * GIB, j, &p));
+    return p.seconds;
+}
+
+typedef struct {
+    int64_t n;
+    char precision, jobz;
+    int itype;
+    double seconds; /* on one H100 */
+} timed_run;
+
+static void expect_estimates(const timed_run *runs, int64_t count, double error) {
+    for (const timed_run *run = runs; run < runs + count; run++) {
+        bigeig_job j = vectors_job(run->n, 0);
+        j.precision = run->precision;
+        j.jobz = run->jobz;
+        j.itype = run->itype;
+        expect_within("the relative error", fabs(estimate_on(1, j) / run->seconds - 1), error);
+    }
+}
+
+/* None of these runs was part of the fit. Small ones vary more with the host. */
+static void estimates_are_near_measurements(void) {
+    static const timed_run large[] = {{16384, 'd', 'V', 0, 0.818}, {32768, 'd', 'V', 0, 5.05},
+                                      {92673, 'd', 'V', 0, 98.5},  {98304, 'd', 'V', 0, 116.7},
+                                      {32768, 'd', 'N', 0, 1.568}, {32768, 's', 'V', 0, 4.99},
+                                      {16384, 'z', 'V', 0, 2.474}, {16384, 'd', 'V', 1, 1.18}},
+                           small[] = {{4096, 'd', 'V', 0, 0.061}, {8192, 'd', 'V', 0, 0.186}};
+    expect_estimates(large, COUNT(large), 0.1);
+    expect_estimates(small, COUNT(small), 0.2);
+}
+
+/* Timed with slower kernels for the chase and the tree. For
+ * values only in single precision the estimate has been over 10% high. */
+static void estimates_hold_for_other_jobs(void) {
+    static const timed_run close[] = {{92673, 's', 'V', 0, 106.3}, {65536, 'd', 'V', 1, 56.2}},
+                           rough[] = {{1024, 'd', 'V', 0, 0.0073},
+                                      {16384, 's', 'V', 0, 0.888},
+                                      {131073, 's', 'N', 0, 66.8},
+                                      {46341, 'c', 'N', 0, 11.8}};
+    expect_estimates(close, COUNT(close), 0.1);
+    expect_estimates(rough, COUNT(rough), 0.2);
+}
+
+/* Doubling the cards must save an eighth of the time, and does so later for values only. */
+static void the_estimate_chooses_the_count(void) {
+    int64_t before = 1;
+    for (int64_t n = 4096; n <= 131072; n += 4096) {
+        bigeig_plan vectors, values;
+        bigeig_job j = vectors_job(n, 0);
+        expect_success(NULL, plan_on_cards(8, 79 * GIB, j, &vectors));
+        EXPECT(vectors.devices >= before && (n > 8192 || vectors.devices == 1));
+        if (vectors.devices > 1 && n < 92673)
+            EXPECT(vectors.seconds < 0.875 * estimate_on(1, j));
+        before = vectors.devices;
+        j.jobz = 'N';
+        expect_success(NULL, plan_on_cards(8, 79 * GIB, j, &values));
+        EXPECT(values.devices <= vectors.devices);
+    }
+    expect_equal("cards for the largest", before, 8);
+}
+
+/* A tail has costs that do not grow with the slab. */
+static double without_tail(int64_t n, int64_t columns) {
+    const hardware card = h100s_on_pcie(1);
+    return estimate_solve(&(plan){{ELEMENT_D, n, .columns = columns},
+                                  BIGEIG_METHOD_TWO_STAGE,
+                                  1,
+                                  GPU_BAND,
+                                  512,
+                                  .slab = columns},
+                          &card);
+}
+
+static void estimates_follow_the_job(void) {
+    bigeig_job j = vectors_job(92673, 0);
+    const double on_one = estimate_on(1, j), on_four = estimate_on(4, j);
+    EXPECT(on_four > 1.01 * on_one / 4 && on_four < on_one / 3);
+    j.n = 65536; /* in one round, with any number of vectors */
+    const double all = estimate_on(1, j);
+    EXPECT(estimate_on(4, j) / all > on_four / on_one && estimate_on(4, j) < 0.35 * all);
+    j.columns = 16384;
+    const double quarter = estimate_on(1, j);
+    j.jobz = 'N';
+    const double none = estimate_on(1, j);
+    EXPECT(none > 0 && none < quarter && quarter < all);
+    expect_within(
+        "a quarter of the vectors",
+        fabs((without_tail(j.n, j.n / 4) - none) / (without_tail(j.n, j.n) - none) - 0.25), 1e-9);
+    EXPECT(all < without_tail(j.n, j.n));
+    EXPECT(estimate_on(1, vectors_job(0, 0)) == 0);
+
+    bigeig_plan p;
+    EXPECT(plan_on_cards(1, 2 * GIB, j, &p) == BIGEIG_ERROR_DEVICE_MEMORY && p.seconds == 0);
+    p = (bigeig_plan){.size = offsetof(bigeig_plan, seconds), .seconds = -1};
+    expect_success(NULL, bigeig_plan_solve_on(NULL, 1, 79 * GIB, &j, &p));
+    EXPECT(p.devices == 1 && p.seconds == -1);
+    EXPECT((plan_of(small_rig(1), vectors_job(50, 0)).seconds > 0) == gpu_devices);
+}
+
+int main(int argc, char **argv) {
+    static const test tests[] = {
+        TEST(estimates_are_near_measurements), TEST(estimates_hold_for_other_jobs),
+        TEST(the_estimate_chooses_the_count), TEST(estimates_follow_the_job)};
+    return run_tests(argc, argv, tests, COUNT(tests));
+}
