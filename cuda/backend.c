@@ -76,6 +76,7 @@ static void cuda_open(device *d) {
         CUDA_CALL(d, cudaEventCreateWithFlags, &state->events[e], cudaEventDisableTiming);
     /* Kernels built for an older card keep to its shared memory, so a newer card can test them. */
     const int64_t their_limit = built_for < 80 ? 64 << 10 : built_for < 90 ? 163 << 10 : INT_MAX;
+    state->capability = built_for;
     state->processors = properties.multiProcessorCount;
     state->shared_bytes = (int)min64((int64_t)properties.sharedMemPerBlockOptin, their_limit);
     if (!failed(d->failure))
@@ -165,8 +166,9 @@ static void cuda_run(device *d, stream s, const operation *op) {
         [OP_CONVERT] = launch_convert,
     };
     const gpu card = card_on(d, s);
-    if (kernels[op->code])
-        cuda_check(d, kernels[op->code](&card, op), operation_name(op->code));
+    launcher *const kernel = suits_split_gemm(&card, op) ? launch_split_gemm : kernels[op->code];
+    if (kernel)
+        cuda_check(d, kernel(&card, op), operation_name(op->code));
     else if (op->code == OP_GEMM)
         run_gemm(d, op);
     else if (op->code == OP_TRSM)

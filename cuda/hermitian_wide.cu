@@ -3,55 +3,27 @@
 // A thread block owns 128 rows of the result and a part of their sums: along those rows up to the
 // end of their diagonal block, then down their columns. A warp owns 32 rows of 64 real or 32
 // complex columns. A second kernel adds the partial sums in order.
-#include "mma.cuh"
+#include "tiles.cuh"
 
 namespace {
 
 constexpr int ROWS = GPU_TILE, COLS = GPU_BAND;
 
-// The pitches spread the lanes of a fragment over all banks.
-template <class T> struct tiling {
-    static constexpr int THREADS = 128 * parts_of<T>, WARP_TILES = COLS / 8 / parts_of<T>;
-    static constexpr int VECTOR = 16 / sizeof(T), DEPTH = 8 * VECTOR;
-    static constexpr int INNER_PITCH = DEPTH + 4, ROW_PITCH = ROWS + 2 * VECTOR;
-    static constexpr int A_SIZE = ROWS * INNER_PITCH, SLOT = A_SIZE + COLS * INNER_PITCH;
-    static_assert(DEPTH * ROW_PITCH <= A_SIZE);
-};
+// A tile of A, and one of x.
+template <class T> constexpr int SLOT = tiling<T>::SIZE + COLS *tiling<T>::INNER_PITCH;
 
-// Copies HEIGHT by WIDTH entries, of which `rows` by `cols` exist. A last row that splits 16 bytes
-// is slow, so A is read with its rows of zeros.
-template <class T, int HEIGHT, int WIDTH>
-DEVICE void load_tile(T *to, int pitch, const T *from, int64_t ld, int rows, int cols) {
+template <bool SPLIT, bool TRANSPOSED, class W, class T>
+DEVICE void multiply_slot(tile_sum<W> (&sums)[2][tiling<T>::WARP_TILES], const T *slot) {
     using S = tiling<T>;
-    constexpr int PER_COLUMN = HEIGHT / S::VECTOR, STRIDE = S::THREADS / PER_COLUMN;
-    const int row = threadIdx.x % PER_COLUMN * S::VECTOR, first = threadIdx.x / PER_COLUMN;
-    const int valid = max(0, min(rows - row, S::VECTOR)) * int(sizeof(T));
-    from += first * ld + row;
-    if (valid % 16) { // the matrix ends within this thread's 16 bytes
-#pragma unroll 1
-        for (int col = 0; col < WIDTH; col += STRIDE, from += STRIDE * ld)
-            for (int i = 0; i < S::VECTOR; i++)
-                to[(first + col) * pitch + row + i] =
-                    first + col < cols && row + i < rows ? from[i] : T{};
-        return;
-    }
-#pragma unroll
-    for (int col = 0; col < WIDTH; col += STRIDE, from += STRIDE * ld)
-        copy_async<16>(to + (first + col) * pitch + row, from, first + col < cols && valid);
-}
-
-template <class T, bool TRANSPOSED>
-DEVICE void multiply_slot(tile_sum<wide<T>> (&sums)[2][tiling<T>::WARP_TILES], const T *slot) {
-    using S = tiling<T>;
-    constexpr int ROW_STEP = TRANSPOSED ? S::INNER_PITCH : 1,
-                  INNER_STEP = TRANSPOSED ? 1 : S::ROW_PITCH;
     const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4, warp = threadIdx.x / 32;
     auto a = [&](int row, int k) {
-        const T entry = slot[(warp % 4 * 32 + g + row) * ROW_STEP + k * INNER_STEP];
+        const T entry = slot[place_in_tile<T, TRANSPOSED>(warp % 4 * 32 + g + row, k)];
         return convert<wide<T>>(TRANSPOSED ? conjugate(entry) : entry);
     };
-    const T *x = slot + S::A_SIZE + warp / 4 * 32 * S::INNER_PITCH;
-    if constexpr (ON_TENSOR_CORES<T>) {
+    const T *x = slot + S::SIZE + warp / 4 * 32 * S::INNER_PITCH;
+    if constexpr (SPLIT) {
+        multiply_split<TRANSPOSED, false>(sums, slot, warp % 4 * 32, x, 0);
+    } else if constexpr (ON_TENSOR_CORES<T>) {
 #pragma unroll
         for (int k = 0; k < S::DEPTH; k += 8) {
             wide<T> left[2][4];
@@ -87,14 +59,14 @@ DEVICE int64_t columns_held(const triangle_shape *a, int64_t col) {
            (triangle_owns(a, col / a->block) ? col % a->block : 0);
 }
 
-template <class T>
+template <class T, bool SPLIT>
 __global__ __launch_bounds__(tiling<T>::THREADS,
                              2 / parts_of<T>) void multiply(triangle_shape a, const T *storage,
                                                             int first, int first_tile, matrix<T> x,
                                                             T *partials, int slots) {
     using S = tiling<T>;
     extern __shared__ __align__(16) char shared[];
-    auto slot_at = [&](int slot) { return reinterpret_cast<T *>(shared) + slot * S::SLOT; };
+    auto slot_at = [&](int slot) { return reinterpret_cast<T *>(shared) + slot * SLOT<T>; };
     // Thread blocks that run together share their rows of x. But where sums differ in length, the
     // longest, which are those of the first rows, must start first.
     const int turn = blockIdx.y * gridDim.x + blockIdx.x,
@@ -107,11 +79,11 @@ __global__ __launch_bounds__(tiling<T>::THREADS,
     const int down = triangle_owns(&a, home) ? int(ceil_div(n - home_end, S::DEPTH)) : 0;
     const int begin = int(part_start(along + down, gridDim.y, part)),
               end = int(part_start(along + down, gridDim.y, part + 1));
-    tile_sum<wide<T>> sums[2][S::WARP_TILES];
+    tile_sum<std::conditional_t<SPLIT, T, wide<T>>> sums[2][S::WARP_TILES];
     int inner = 0; // the next tile's first row of x, counted over the whole matrix
     auto load_x = [&](int slot) {
-        load_tile<T, S::DEPTH, COLS>(slot_at(slot) + S::A_SIZE, S::INNER_PITCH,
-                                     &x(inner - first, 0), x.ld, n - inner, int(x.cols));
+        load_tile<T, S::DEPTH, COLS>(slot_at(slot) + S::SIZE, S::INNER_PITCH, &x(inner - first, 0),
+                                     x.ld, n - inner, int(x.cols));
         inner += S::DEPTH;
     };
 
@@ -132,7 +104,7 @@ __global__ __launch_bounds__(tiling<T>::THREADS,
                 col = 0;
             }
         },
-        [&](int slot) { multiply_slot<T, false>(sums, slot_at(slot)); });
+        [&](int slot) { multiply_slot<SPLIT, false>(sums, slot_at(slot)); });
 
     const int64_t ld = triangle_ld(&a, home);
     origin = storage + triangle_offset(&a, home) + (top - home * block) * ld - home * block;
@@ -144,7 +116,7 @@ __global__ __launch_bounds__(tiling<T>::THREADS,
                                          int(a.height) - inner, ROWS);
             load_x(slot);
         },
-        [&](int slot) { multiply_slot<T, true>(sums, slot_at(slot)); });
+        [&](int slot) { multiply_slot<SPLIT, true>(sums, slot_at(slot)); });
 
     const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4, warp = threadIdx.x / 32;
     T *out = partials + (int64_t(part) * gridDim.x + row_tile) * ROWS * COLS +
@@ -194,21 +166,23 @@ cudaError_t launch_wide_product(const gpu *g, const operation *op) {
     const view x = op->hermitian.x, y = op->hermitian.y;
     const int top = int(op->first + op->skipped), skipped = top % ROWS;
     const unsigned tiles = blocks_for(y.rows + skipped, ROWS);
-    return with_type(y.type, [&](auto zero) {
+    for_arithmetic(g, op, [&](auto zero, auto splits) {
         using T = decltype(zero);
-        constexpr int SLOT_BYTES = tiling<T>::SLOT * sizeof(T);
+        auto *kernel = multiply<T, decltype(splits)::value>;
+        constexpr int SLOT_BYTES = SLOT<T> * sizeof(T);
         const int slots = min(3, g->shared_bytes / SLOT_BYTES),
                   partials = choose_partials(op, tiles, g->processors * 2 / parts_of<T>);
         T *work = array_of<T>(op->hermitian.work);
-        allow_shared(multiply<T>, slots * SLOT_BYTES);
+        allow_shared(kernel, slots * SLOT_BYTES);
         for (int64_t col = 0; col < y.cols; col += COLS) {
             const int64_t cols = min64(COLS, y.cols - col);
-            multiply<<<dim3(tiles, unsigned(partials)), tiling<T>::THREADS,
-                       size_t(slots * SLOT_BYTES), g->stream>>>(
+            kernel<<<dim3(tiles, unsigned(partials)), tiling<T>::THREADS,
+                     size_t(slots * SLOT_BYTES), g->stream>>>(
                 op->shape.triangle, array_of<T>(op->hermitian.storage), int(op->first), top / ROWS,
                 matrix<T>(view_cols(x, col, cols)), work, slots);
             add_partials<<<dim3(tiles, unsigned(cols)), ROWS, 0, g->stream>>>(
                 matrix<T>(view_cols(y, col, cols)), work, partials, skipped, op->beta.re != 0);
         }
     });
+    return cudaGetLastError();
 }

@@ -13,6 +13,7 @@ extern "C" {
 
 typedef struct {
     cudaStream_t stream;
+    int capability; /* as kernel_capability gives it */
     int processors;
     int shared_bytes; /* that one thread block may use */
 } gpu;
@@ -25,6 +26,15 @@ launcher launch_thin_product, launch_wide_product, launch_factor_panel, launch_c
     launch_apply_wave;
 launcher launch_inner_products, launch_tridiagonalize;
 launcher launch_solve_merges, launch_merge_columns, launch_descend, launch_apply_leaves;
+
+/* Whether the products can be made from halves, as in split.cuh. */
+static inline bool can_split(const gpu *g, const operation *op) {
+    return op->bounded && is_single(op->views[0].type) && g->capability >= 80;
+}
+
+/* OP_GEMM by split products, where they suit it better than cuBLAS. */
+bool suits_split_gemm(const gpu *g, const operation *op);
+launcher launch_split_gemm;
 
 /* One diagonal tile of OP_CHOLESKY, with `first` rows before it. Sets info only if that is 0. */
 enum { CHOLESKY_TILE = 64 };

@@ -14,7 +14,7 @@ typedef struct {
 } kept_block;
 
 typedef struct {
-    int processors, shared_bytes;
+    int capability, processors, shared_bytes;
     cudaStream_t streams[STREAM_COUNT];
     cudaEvent_t events[EVENT_COUNT];
     cublasHandle_t blas;
@@ -32,7 +32,8 @@ static inline cuda_state *state_of(const device *d) {
 }
 
 static inline gpu card_on(const device *d, stream s) {
-    return (gpu){state_of(d)->streams[s], state_of(d)->processors, state_of(d)->shared_bytes};
+    const cuda_state *state = state_of(d);
+    return (gpu){state->streams[s], state->capability, state->processors, state->shared_bytes};
 }
 
 /* On the current card. Another thread's per-thread stream cannot be named. */

@@ -10,13 +10,14 @@ namespace {
 
 constexpr int WARPS = 8, THREADS = 32 * WARPS, SLOTS = 4;
 
-template <class T> struct run_memory {
-    static constexpr int PER_SLOT = 2 / parts_of<T>;
+template <class B> struct run_memory {
+    using T = typename B::entry;
+    static constexpr int PER_SLOT = B::SPLITS ? 1 : 2 / B::PARTS;
     static constexpr int PITCH =
         BAND + (parts_of<T> == 2 ? 16 / sizeof(T) : 8); // no bank conflicts
-    fragment<T> ring[SLOTS][PER_SLOT * BUNDLE_SIZE<T>];
-    fragment<T> parked[2 * SLIDE][THREADS];
-    T door[WARPS][lane_rows<T>::COLS * PITCH]; // rows that enter the window, then those that leave
+    typename B::fragment ring[SLOTS][PER_SLOT * B::SIZE];
+    pack<typename B::real, 2> parked[2 * SLIDE][THREADS];
+    T door[WARPS][lane_rows<B>::COLS * PITCH]; // rows that enter the window, then those that leave
     uint64_t full[SLOTS], empty[SLOTS], entered[WARPS];
 };
 
@@ -73,21 +74,22 @@ DEVICE void order_with_copy_engine() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-template <class T, bool UP>
+template <class B, bool UP, class T>
 DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packed) {
-    using R = wide_real<T>;
-    using layout = run_memory<T>;
-    constexpr int FILLS = BUNDLES / layout::PER_SLOT, TILE_BYTES = 8 * sizeof(T); // fills in a step
+    using R = typename B::real;
+    using layout = run_memory<B>;
+    constexpr int FILLS = B::COUNT / layout::PER_SLOT,
+                  TILE_BYTES = 8 * sizeof(T); // fills in a step
+    static_assert(FILLS % (2 * SLOTS) == 0, "every step must see the same phases");
     // The first of the tiles that enter and leave the window in a step, counted from its top.
     constexpr int ENTERING = UP ? -SLIDE : WINDOW, LEAVING = UP ? WINDOW - SLIDE : 0;
     extern __shared__ __align__(16) char shared[];
     layout &memory = *reinterpret_cast<layout *>(shared);
     const int thread = threadIdx.x, lane = thread % 32, warp = thread / 32;
-    warp_segment<T, UP> segment(z, place, packed);
+    warp_segment<B, UP> segment(z, place, packed);
     auto fill = [&](int index) {
         arrive_expecting(&memory.full[index % SLOTS], sizeof memory.ring[0]);
-        bulk_load(memory.ring[index % SLOTS],
-                  segment.bundles + index * layout::PER_SLOT * BUNDLE_SIZE<T>,
+        bulk_load(memory.ring[index % SLOTS], segment.bundles + index * layout::PER_SLOT * B::SIZE,
                   sizeof memory.ring[0], &memory.full[index % SLOTS]);
     };
     auto park = [&](int r, const R(&tile)[4]) {
@@ -95,8 +97,8 @@ DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packe
         memory.parked[2 * r + 1][thread] = {{tile[2], tile[3]}};
     };
     auto unpark = [&](int r, R(&tile)[4]) {
-        const fragment<T> low = memory.parked[2 * r][thread],
-                          high = memory.parked[2 * r + 1][thread];
+        const pack<R, 2> low = memory.parked[2 * r][thread],
+                         high = memory.parked[2 * r + 1][thread];
         tile[0] = low.at[0], tile[1] = low.at[1], tile[2] = high.at[0], tile[3] = high.at[1];
     };
 
@@ -110,7 +112,7 @@ DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packe
             fill(index);
     }
     R window[WINDOW][4];
-    const lane_rows<T> door(memory.door[warp], layout::PITCH, lane_rows<T>::COLS);
+    const lane_rows<B> door(memory.door[warp], layout::PITCH, lane_rows<B>::COLS);
 #pragma unroll
     for (int r = 0; r < WINDOW; r++)
         segment.load(window, r);
@@ -123,9 +125,9 @@ DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packe
         const bool more = step + 1 < segment.steps;
         const int entering = more ? max(0, min(segment.tiles - ENTERING, SLIDE)) : 0;
 #pragma unroll
-        for (int bundle = 0; bundle < BUNDLES; bundle++) {
+        for (int bundle = 0; bundle < B::COUNT; bundle++) {
             const int index = bundle / layout::PER_SLOT, within = bundle % layout::PER_SLOT,
-                      r = BUNDLES - 1 - bundle;
+                      r = (B::COUNT - 1 - bundle) * B::STRIDE;
             if (within == 0) {
                 // The warps take turns to refill. A new barrier counts as past the phase before its
                 // first.
@@ -137,18 +139,21 @@ DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packe
                 wait_for_phase(&memory.full[index % SLOTS], index / SLOTS % 2);
                 __syncwarp();
             }
-            if (r < SLIDE)
-                unpark(r, window[r]);
-            apply_bundle<T>(window + r,
-                            &memory.ring[index % SLOTS][within * BUNDLE_SIZE<T> + lane]);
+#pragma unroll
+            for (int i = r; i < r + B::STRIDE; i++)
+                if (i < SLIDE)
+                    unpark(i, window[i]);
+            apply_bundle<B>(window + r, &memory.ring[index % SLOTS][within * B::SIZE + lane]);
             if (within == layout::PER_SLOT - 1) {
                 // An arrival alone does not hold the copy engine back until these reads are done.
                 order_with_copy_engine();
                 arrive(&memory.empty[index % SLOTS]);
             }
-            if (r < SLIDE)
-                park(r, window[r + SLIDE]);
-            if (bundle == BUNDLES / 4) { // a lane moves a column
+#pragma unroll
+            for (int i = r; i < r + B::STRIDE; i++)
+                if (i < SLIDE)
+                    park(i, window[i + SLIDE]);
+            if (bundle == B::COUNT / 4) { // a lane moves a column
                 wait_until_stores_have_read();
                 __syncwarp();
                 if (lane == 0)
@@ -174,7 +179,7 @@ DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packe
                        &memory.door[warp][lane * layout::PITCH],
                        min(segment.tiles - LEAVING, SLIDE) * TILE_BYTES);
         segment.slide();
-        segment.bundles += BUNDLES * BUNDLE_SIZE<T>;
+        segment.bundles += B::COUNT * B::SIZE;
     }
 #pragma unroll
     for (int r = 0; r < WINDOW - SLIDE; r++) {
@@ -187,27 +192,29 @@ DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packe
 
 #else
 
-template <class T, bool UP> DEVICE void slide(const matrix<T> &, const wave_place &, const void *) {
+template <class B, bool UP, class T>
+DEVICE void slide(const matrix<T> &, const wave_place &, const void *) {
     __trap();
 }
 
 #endif
 
-template <class T, bool UP>
-__global__ __launch_bounds__(THREADS, 1) void apply_segment(matrix<T> z, wave_place place,
-                                                            const void *packed) {
-    slide<T, UP>(z, place, packed);
+template <class B, bool UP>
+__global__ __launch_bounds__(THREADS, 1) void apply_segment(matrix<typename B::entry> z,
+                                                            wave_place place, const void *packed) {
+    slide<B, UP>(z, place, packed);
 }
 
 } // namespace
 
 void apply_segments_on_hopper(const gpu *g, const operation *op, const wave_place &place) {
-    for_type(op->wave.z.type, [&](auto zero) {
+    for_arithmetic(g, op, [&](auto zero, auto splits) {
         using T = decltype(zero);
-        static_assert(sizeof(run_memory<T>) <= HOPPER_SHARED_BYTES);
-        auto *kernel = op->adjoint ? apply_segment<T, true> : apply_segment<T, false>;
-        allow_shared(kernel, sizeof(run_memory<T>));
-        kernel<<<segment_grid<T>(op, place, WARPS), THREADS, sizeof(run_memory<T>), g->stream>>>(
+        using B = bundling<T, decltype(splits)::value>;
+        static_assert(sizeof(run_memory<B>) <= HOPPER_SHARED_BYTES);
+        auto *kernel = op->adjoint ? apply_segment<B, true> : apply_segment<B, false>;
+        allow_shared(kernel, sizeof(run_memory<B>));
+        kernel<<<segment_grid<B>(op, place, WARPS), THREADS, sizeof(run_memory<B>), g->stream>>>(
             matrix<T>(op->wave.z), place, op->wave.work.data);
     });
 }

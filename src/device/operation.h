@@ -56,6 +56,10 @@ typedef struct {
 
 enum { OPERATION_VIEWS = 8 };
 
+/* A gemm, a Hermitian product or a wave in single precision may be marked `bounded`. Then no entry
+ * of its factors is larger than this, and it may err in each by 2^-39 more than by rounding. */
+enum { FACTOR_BOUND = 3 };
+
 /* `views` overlays the operands of every kind. Those that a kind does not use are empty. */
 typedef struct {
     opcode code;
@@ -166,7 +170,7 @@ typedef struct {
     int exponent;
     upper_fill fill;
     char trans_a, trans_b; /* 'N', 'T' or 'C' */
-    bool conjugate, reverse, columns_too, right, vectors, graded, adjoint;
+    bool conjugate, reverse, columns_too, right, vectors, graded, adjoint, bounded;
 } operation;
 
 const char *operation_name(opcode code);

@@ -10,6 +10,7 @@ static bool take_place(rank *r) {
     r->count = t->active.count;
     r->neighbours = t->present;
     r->part_entries = 0;
+    r->bounded = false;
     r->transport = t->transport;
     for (r->index = 0; r->index < r->count; r->index++)
         if (t->active.workers[r->index] == t->first_worker + r->device->index)

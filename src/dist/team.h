@@ -41,6 +41,7 @@ struct rank {
     int index, count;     /* among the ranks of the running job */
     int neighbours;       /* those of them on this node, with this one */
     int64_t part_entries; /* for part_count, in this job */
+    bool bounded;         /* this job's large products are, as operation.h defines it */
     pthread_t thread;
     view staging; /* pinned; two columns per copier */
 

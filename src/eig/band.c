@@ -88,10 +88,20 @@ static view panel_t(const block_column *b, int64_t panel) {
     return view_below(v_and_t(b, panel), b->rows - (panel + 1) * b->band);
 }
 
+/* A gemm with most of the flops. The columns of V, V T and W, and the entries of T V^H Z, are at
+ * most twice as large as A or Z. Those of T have no such bound. */
+static void large_gemm(const rank *r, char trans_a, char trans_b, double alpha, view a, view b,
+                       double beta, view c) {
+    if (!view_empty(a))
+        submit(r->device,
+               &(operation){OP_GEMM, .product = {c, a, b}, .alpha = {alpha, 0}, .beta = {beta, 0},
+                            .trans_a = trans_a, .trans_b = trans_b, .bounded = r->bounded});
+}
+
 /* Applies the first `panels` updates to columns whose diagonal begins at `row`. */
 static void bring_up_to_date(const block_column *b, view columns, int64_t row, int64_t panels) {
-    gemm(b->rank->device, 'N', 'C', -1, pending(b, b->vw, row, 0, panels),
-         view_rows(pending(b, b->wv, row, 0, panels), 0, columns.cols), 1, columns);
+    large_gemm(b->rank, 'N', 'C', -1, pending(b, b->vw, row, 0, panels),
+               view_rows(pending(b, b->wv, row, 0, panels), 0, columns.cols), 1, columns);
 }
 
 /* Brings the block columns before `end` up to date. */
@@ -299,9 +309,9 @@ static void reflect(rank *r, const back_pass *pass, int slot, int64_t first) {
                                                 v.rows, pass->vectors.cols - first);
     const view projection = view_part(pass->work->slab.projection, 0, 0, v.cols, z.cols);
     const view t_projection = view_part(pass->work->slab.t_projection, 0, 0, v.cols, z.cols);
-    gemm(r->device, 'C', 'N', 1, v, z, 0, projection);
+    large_gemm(r, 'C', 'N', 1, v, z, 0, projection);
     gemm(r->device, 'N', 'N', 1, pass->t[slot], projection, 0, t_projection);
-    gemm(r->device, 'N', 'N', -1, v, t_projection, 1, z);
+    large_gemm(r, 'N', 'N', -1, v, t_projection, 1, z);
 }
 
 static void apply_block(rank *r, void *context, int64_t piece, int slot) {

@@ -100,7 +100,8 @@ static void apply_wave(rank *r, void *context, int64_t piece, int slot) {
            &(operation){OP_APPLY_WAVE,
                         .wave = {pass->vectors, pass->tiles[slot], pass->work->slab.wave_work},
                         .shape.sweeps = *shape, .first = wave_at(shape, piece),
-                        .skipped = wave_step_of(shape, wave_at(shape, piece), 0)});
+                        .skipped = wave_step_of(shape, wave_at(shape, piece), 0),
+                        .bounded = r->bounded});
     const double reached = (double)piece / (double)wave_count(shape);
     if (piece % 8 == 0)
         checkpoint(r, reached * reached);
@@ -123,7 +124,7 @@ void apply_part_adjoint(rank *r, const workspace *w, int parts, int part, view p
                &(operation){OP_APPLY_WAVE,
                             .wave = {padded, tiles_of(s, wave, steps), w->slab.wave_work},
                             .shape.sweeps = s->shape, .first = wave, .skipped = steps.first,
-                            .adjoint = true});
+                            .adjoint = true, .bounded = r->bounded});
         done += steps.count;
         if (wave % 8 == 0)
             checkpoint(r, (double)done / all);

@@ -10,6 +10,7 @@ typedef struct {
     view x, y;
     int64_t skipped; /* rows of the result before y's */
     const product_space *space;
+    bool bounded;
 } product;
 
 /* `part` describes the matrix from block row and column j on. */
@@ -19,7 +20,7 @@ static void add_part(device *d, const product *p, int64_t j, triangle_shape part
                            .hermitian = {view_below(p->y, above), storage, view_below(p->x, above),
                                          p->space->work},
                            .shape.triangle = part, .first = max64(-ahead, 0), .skipped = p->skipped,
-                           .beta = {1, 0}});
+                           .beta = {1, 0}, .bounded = p->bounded});
 }
 
 static int64_t column_of(const product *p, int64_t piece) {
@@ -41,16 +42,20 @@ static void add_column(rank *r, void *context, int64_t piece, int slot) {
     add_part(r->device, p, j, alone, p->space->slots[slot]);
 }
 
-void add_triangle_product(rank *r, const triangle *a, int64_t first, view x, int64_t skipped,
-                          view y, const product_space *space) {
+static void add_product(rank *r, product p) {
+    const triangle *a = p.a;
     const triangle_shape *shape = &a->shape;
-    product p = {a, first, x, y, skipped, space};
     if (a->far_blocks < triangle_blocks(shape))
         add_part(r->device, &p, a->far_blocks, triangle_from(shape, a->far_blocks), a->storage);
     const int64_t count = triangle_owned_before(shape, a->far_blocks) -
-                          triangle_owned_before(shape, first / shape->block);
+                          triangle_owned_before(shape, p.first / shape->block);
     if (count > 0)
         with_look_ahead(r, count, fetch_column, add_column, &p);
+}
+
+void add_triangle_product(rank *r, const triangle *a, int64_t first, view x, int64_t skipped,
+                          view y, const product_space *space) {
+    add_product(r, (product){a, first, x, y, skipped, space, r->bounded});
 }
 
 void multiply_triangle(rank *r, const triangle *a, int64_t first, view x, view y,
@@ -60,5 +65,5 @@ void multiply_triangle(rank *r, const triangle *a, int64_t first, view x, view y
         return;
     }
     zero(r->device, y);
-    add_triangle_product(r, a, first, x, 0, y, space);
+    add_product(r, (product){a, first, x, y, .space = space});
 }

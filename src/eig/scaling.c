@@ -29,12 +29,23 @@ static int scale_toward_one(rank *r, const triangle *t, survey found, int spare,
     return exponent;
 }
 
+static void scale_sums(survey *found, int exponent) {
+    found->trace = ldexp(found->trace, exponent);
+    found->squares = ldexp(found->squares, 2 * exponent);
+}
+
 int normalize(rank *r, const triangle *t, const load_space *space, survey *found) {
     const int exponent = scale_toward_one(r, t, *found, 0, 1);
-    found->trace = ldexp(found->trace, -exponent);
-    found->squares = ldexp(found->squares, -2 * exponent);
+    scale_sums(found, -exponent);
     if (abs(exponent) > DBL_MAX_EXP / 4) /* the squares may have left the range of a double */
         *found = survey_triangle(r, t, space);
+    return exponent;
+}
+
+int bound_norm(rank *r, const triangle *t, survey *found) {
+    const int exponent = exponent_of(sqrt(found->squares));
+    scale_triangle(r, t, -exponent);
+    scale_sums(found, -exponent);
     return exponent;
 }
 

@@ -11,7 +11,10 @@ void scale_triangle(rank *r, const triangle *t, int exponent);
  * squares become those of the scaled matrix. */
 int normalize(rank *r, const triangle *t, const load_space *space, survey *found);
 
-/* The same for A and B, or A and L. The second exponent is L's in both cases. */
+/* Scales on from there to a Frobenius norm under 1, in the same way. */
+int bound_norm(rank *r, const triangle *t, survey *found);
+
+/* As normalize, for A and B, or A and L. The second exponent is L's in both cases. */
 typedef struct {
     int a, factor;
 } pencil_exponents;

@@ -41,6 +41,9 @@ static void load_standard_problem(rank *r, solver *s) {
     } else {
         s->value_exponent = normalize(r, &w->matrix, &w->load, &s->matrix);
     }
+    r->bounded = s->plan->split && !s->matrix.graded;
+    if (r->bounded)
+        s->value_exponent += bound_norm(r, &w->matrix, &s->matrix);
     if (s->matrix.rising)
         reverse_triangle(r, &w->matrix, &w->load);
 }

@@ -19,6 +19,7 @@ typedef struct {
     bigeig_method method;
     int64_t band, block, leaf, slab;
     int64_t part_entries, tail; /* only tests set these */
+    bool split;                 /* and this */
     int64_t turns; /* asks for the forward order; the library itself sets -1 to rule it out */
     int64_t verify;
     bool unprobed;
@@ -42,6 +43,7 @@ typedef struct {
     bool lenient;         /* a refusal would end a call that did not ask for the self-check */
     bool declines_graded; /* the direct method leaves such a matrix to the two-stage one */
     bool lean;            /* block columns are narrowed to save memory, and so is work space */
+    bool split; /* products in single precision may be split, unless the matrix is graded */
     /* What is kept in far memory: the chase's reflectors, and leading block columns of A and B. */
     bool far_sweeps;
     int64_t far_matrix, far_factor;

@@ -33,6 +33,7 @@ plan least_plan(job j, preferences wish, const machine *m, bigeig_method method,
         const bool one_stage = method == BIGEIG_METHOD_ONE_STAGE;
         p.band = one_stage ? 1 : wish.band && !gpu ? wish.band : GPU_BAND;
         p.block = one_stage ? round_up(j.n, GPU_TILE) : block_width(j.n, wish, m->kind, p.band);
+        p.split = wish.split && !one_stage && is_single(j.type);
         p.leaf = wish.leaf ? wish.leaf : DEFAULT_LEAF;
         p.slab = even_slab(j.columns, ranks, wish.slab ? wish.slab : SLAB_STEP);
     }

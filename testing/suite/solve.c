@@ -1,5 +1,6 @@
 /* Whole solves of standard problems, against LAPACK. */
 #include "support/eigen.h"
+#include "support/spy.h"
 
 /* With vectors and without, from opposite triangles. */
 static void solve_both_jobs(rig r, const eigenproblem *p, int64_t turn) {
@@ -127,6 +128,40 @@ static void default_sizes(void) {
     solve_random((rig){4, two_stage, 0}, ELEMENT_D, 2113, 1);
 }
 
+static eigen_call expect_bounded(rig r, const eigenproblem *p, bool wanted) {
+    const spy *seen = spy_on(context_for(r));
+    const eigen_call c = solve_and_keep(r, p, (request){.jobz = 'V', .uplo = 'L'});
+    for (opcode code = 0; code < OP_COUNT; code++)
+        expect_equal(
+            operation_name(code), seen->bounded[code] > 0,
+            wanted && (code == OP_GEMM || code == OP_HERMITIAN_PRODUCT || code == OP_APPLY_WAVE));
+    return c;
+}
+
+/* A cpu device does not split, and the further scaling is exact. */
+static void where_products_are_split(void) {
+    const int64_t n = gpu_cases ? 300 : 37;
+    for (int64_t turn = 0; turn < 16; turn++) {
+        const scope one = begin_scope();
+        const element type = type_at(turn);
+        const rig r = turn / 4 % 2 ? forward_rig(n) : small_rig(4);
+        const eigenproblem p = random_problem(type, (int)turn / 4, n);
+        const eigen_call whole = solve_and_keep(r, &p, (request){.jobz = 'V', .uplo = 'L'}),
+                         split = expect_bounded(splitting(r), &p, is_single(type));
+        EXPECT(gpu_devices || same_results(&whole, &split));
+        end_scope(one);
+    }
+    const view a = random_hermitian(ELEMENT_S, n);
+    for (int graded = 0; graded < 2; graded++) {
+        const scope one = begin_scope();
+        put(a, 0, 0, graded ? 0x1p20 : 1);
+        const eigenproblem p =
+            standard_problem(graded ? "graded" : "not asked", ELEMENT_S, a, (view){0});
+        expect_bounded(graded ? splitting(small_rig(1)) : small_rig(1), &p, false);
+        end_scope(one);
+    }
+}
+
 static void lower_case_letters(void) {
     const eigenproblem p = random_problem(ELEMENT_Z, 0, 20);
     const request asked = {.jobz = 'V', .uplo = 'U', .range = 'I', .il = 2, .iu = 9};
@@ -144,6 +179,7 @@ int main(int argc, char **argv) {
     static const test tests[] = {
         TEST(direct_method),     TEST(one_stage_method), TEST(sizes_around_edges),
         TEST(several_slabs),     TEST(forward_order),    TEST(an_interval_takes_slabs),
-        TEST(other_block_sizes), TEST(default_sizes),    TEST(lower_case_letters)};
+        TEST(other_block_sizes), TEST(default_sizes),    TEST(where_products_are_split),
+        TEST(lower_case_letters)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

@@ -1,10 +1,12 @@
 /* The strict host back end, which stands in for GPUs in tests. It refuses memory that a GPU could
  * not touch and calls from a thread with another device current, fills new memory with NaN, and
  * runs nothing until an event or a drain demands it, so that a missing dependency gives a wrong
- * result every time. */
+ * result every time. It also holds a `bounded` operation to its word. */
+#include "device/entries.h"
 #include "device/host/binding.h"
 #include "device/host/kernels.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,18 +99,50 @@ static bool may_touch(const device *d, const operation *op) {
     return true;
 }
 
+static bool is_bounded(view v) {
+    for (int64_t j = 0; j < v.cols; j++)
+        for (int64_t i = 0; i < v.rows; i++) {
+            const double complex x = host_entry(v, i, j);
+            if (fabs(creal(x)) > FACTOR_BOUND || fabs(cimag(x)) > FACTOR_BOUND)
+                return false;
+        }
+    return true;
+}
+
+static bool has_bounded_factors(const operation *op) {
+    if (op->code == OP_GEMM)
+        return is_bounded(op->product.a) && is_bounded(op->product.b);
+    if (op->code == OP_APPLY_WAVE)
+        return is_bounded(op->wave.z);
+    const triangle a = {op->shape.triangle, .storage = op->hermitian.storage};
+    FOR_OWNED_BETWEEN (j, &a.shape, op->first / a.shape.block, triangle_blocks(&a.shape)) {
+        const view column = triangle_column(&a, j);
+        const int64_t skip = max64(op->first - j * a.shape.block, 0);
+        if (!is_bounded(view_part(column, skip, skip, column.rows - skip, column.cols - skip)))
+            return false;
+    }
+    return is_bounded(op->hermitian.x);
+}
+
+static void execute(device *d, const operation *op) {
+    const char *fault = !may_touch(d, op) ? "touches memory that the device does not hold"
+                        : op->bounded && !has_bounded_factors(op)
+                            ? "has a factor that is too large to split"
+                            : NULL;
+    if (fault)
+        device_fault(d, BIGEIG_ERROR_DEVICE, "%s %s", operation_name(op->code), fault);
+    else
+        host_execute(d, op);
+}
+
 static void reach(mark m) {
     queue *q = m.queue;
     while (q && q->finished < m.count) {
         item *next = q->head;
         if (next->awaited.queue)
             reach(next->awaited);
-        else if (may_touch(q->device, &next->op))
-            host_execute(q->device, &next->op);
         else
-            device_fault(q->device, BIGEIG_ERROR_DEVICE,
-                         "%s touches memory that the device does not hold",
-                         operation_name(next->op.code));
+            execute(q->device, &next->op);
         q->head = next->next;
         q->finished++;
         free(next);

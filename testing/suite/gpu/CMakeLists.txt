@@ -10,6 +10,7 @@ function(add_gpu_suite name)
 endfunction()
 
 add_gpu_suite(kernels kernels.c twin.c)
+add_gpu_suite(split split.c twin.c)
 add_gpu_suite(offsets offsets.c)
 add_gpu_suite(card card.c)
 
@@ -25,21 +26,25 @@ add_test(NAME mocked COMMAND test_mocked)
 set_tests_properties(mocked PROPERTIES LABELS host)
 
 find_program(BIGEIG_COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
-function(add_sanitized name cases)
+function(add_sanitized name suite cases)
   add_test(NAME ${name}.gpu COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/sanitize.sh
-    ${BIGEIG_COMPUTE_SANITIZER} $<TARGET_FILE:test_kernels> ${cases} ${ARGN})
+    ${BIGEIG_COMPUTE_SANITIZER} $<TARGET_FILE:test_${suite}> ${cases} ${ARGN})
   set_tests_properties(${name}.gpu PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE 77
     TIMEOUT 1200 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endfunction()
 
 set(small "small_s small_d small_c small_z")
-add_sanitized(memcheck "${small} small_tree" --tool memcheck)
+add_sanitized(memcheck kernels "${small} small_tree" --tool memcheck)
 # Buffers with unused parts are copied whole between devices, so only reads by kernels count.
-add_sanitized(initcheck "${small} small_tree" --tool initcheck --check-api-memory-access no)
+add_sanitized(initcheck kernels "${small} small_tree" --tool initcheck --check-api-memory-access no)
 # This one is slow: it takes only this library's kernels, and of the larger job only the tree's.
-add_sanitized(racecheck "${small}" --tool racecheck --kernel-name kns=_GLOBAL__N_)
-add_sanitized(racecheck.tree small_tree --tool racecheck --kernel-name kns=descend)
-add_sanitized(racecheck.far small_tree --tool racecheck --kernel-name kns=far_field)
+add_sanitized(racecheck kernels "${small}" --tool racecheck --kernel-name kns=_GLOBAL__N_)
+add_sanitized(racecheck.tree kernels small_tree --tool racecheck --kernel-name kns=descend)
+add_sanitized(racecheck.far kernels small_tree --tool racecheck --kernel-name kns=far_field)
+foreach(tool memcheck racecheck)
+  add_sanitized(${tool}.proxies steps tree_interpolation --tool ${tool} --kernel-name kns=form_proxies)
+  add_sanitized(${tool}.split split small_split --tool ${tool} --kernel-name kns=_GLOBAL__N_)
+endforeach()
 
 # Orders at which a 32-bit offset wraps. `ctest -LE huge` leaves them out.
 function(add_huge routine n flags job)

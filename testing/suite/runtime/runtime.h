@@ -19,6 +19,7 @@ void agreements(void);
 void pieces_fetched_ahead(void);
 void staged_round_trips(void);
 void strict_rejects_stray_memory(void);
+void strict_rejects_large_factors(void);
 void strict_delays_work(void);
 void misshapen_operands(void);
 

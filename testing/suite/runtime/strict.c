@@ -60,6 +60,45 @@ void strict_rejects_stray_memory(void) {
 }
 
 typedef struct {
+    opcode code;
+    int64_t large; /* the one of two factors that is, or -1 */
+} factors;
+
+static void run_bounded(rank *r, void *argument) {
+    const factors *f = argument;
+    const view all = view_reshape(four_entries(r), ELEMENT_S, 8, 1, 8),
+               given = view_reshape(r->staging, ELEMENT_S, 8, 1, 8);
+    const view a = view_rows(all, 0, 1), b = view_rows(all, 1, 1), c = view_rows(all, 2, 1);
+    for (int64_t i = 0; i < given.rows; i++)
+        put(given, i, 0, i == f->large ? -FACTOR_BOUND - 0.5 : FACTOR_BOUND);
+    copy(r->device, all, given);
+    if (f->code == OP_GEMM)
+        submit(r->device, &(operation){OP_GEMM, .product = {c, a, b}, .trans_a = 'N',
+                                       .trans_b = 'N', .bounded = true});
+    else if (f->code == OP_HERMITIAN_PRODUCT)
+        submit(r->device, &(operation){f->code, .hermitian = {c, a, b},
+                                       .shape.triangle = {1, 1, 1, 0, 1}, .bounded = true});
+    else
+        submit(r->device, &(operation){f->code, .wave = {view_rows(all, 0, 2)}, .shape.sweeps.n = 2,
+                                       .bounded = true});
+}
+
+void strict_rejects_large_factors(void) {
+    static const opcode codes[] = {OP_GEMM, OP_HERMITIAN_PRODUCT, OP_APPLY_WAVE};
+    bigeig_context *ctx = strict_pair();
+    for (int64_t i = 0; i < 3 * COUNT(codes); i++) {
+        factors f = {codes[i / 3], i % 3 - 1};
+        name_case("%s, factor %ld", operation_name(f.code), f.large);
+        const bigeig_status status = run_job(ctx, run_bounded, &f);
+        if (f.large < 0)
+            expect_success(ctx, status);
+        else
+            expect_status(ctx, status, BIGEIG_ERROR_DEVICE, "too large to split");
+    }
+    bigeig_destroy(ctx);
+}
+
+typedef struct {
     double at_once, unordered, ordered;
 } sightings;
 

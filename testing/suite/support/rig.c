@@ -63,6 +63,11 @@ rig forward_rig(int64_t n) {
     return r;
 }
 
+rig splitting(rig r) {
+    r.wish.split = true;
+    return r;
+}
+
 const char *rig_text(rig r) {
     const preferences w = r.wish;
     const char *limit = r.memory ? scoped_text(" memory=%" PRId64, r.memory) : "";
@@ -70,12 +75,12 @@ const char *rig_text(rig r) {
         return scoped_text("devices=%" PRId64 " %s%s", r.devices, bigeig_method_name(w.method),
                            limit);
     return scoped_text("devices=%" PRId64 "%s band=%" PRId64 " block=%" PRId64 " leaf=%" PRId64
-                       " slab=%" PRId64 "%s",
+                       " slab=%" PRId64 "%s%s",
                        r.devices,
                        w.method == BIGEIG_METHOD_AUTO ? " auto"
                        : w.turns > 0                  ? " forward"
                                                       : "",
-                       w.band, w.block, w.leaf, w.slab, limit);
+                       w.band, w.block, w.leaf, w.slab, w.split ? " split" : "", limit);
 }
 
 const char *devices_setting(int64_t devices) {

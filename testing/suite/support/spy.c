@@ -40,6 +40,7 @@ static void spy_run(device *d, stream s, const operation *op) {
     }
     if (d->index == watching->victim && atomic_exchange(&watching->drop[op->code], false))
         return;
+    watching->bounded[op->code] += op->bounded;
     original->run(d, s, op);
     if (watching->spoil[op->code])
         spoil(d, s, op);

@@ -14,7 +14,7 @@ typedef struct {
     atomic_bool drop[OP_COUNT]; /* the next such operation is left out, without a word */
 
     /* Counted since the spy began. */
-    atomic_llong operations[BIGEIG_MAX_DEVICES];
+    atomic_llong operations[BIGEIG_MAX_DEVICES], bounded[OP_COUNT];
     int64_t allocations[BIGEIG_MAX_DEVICES], releases[BIGEIG_MAX_DEVICES];
     int64_t bytes[BIGEIG_MAX_DEVICES], far_bytes[BIGEIG_MAX_DEVICES];
 } spy;

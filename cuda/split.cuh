@@ -1,0 +1,69 @@
+// Products in single precision on the tensor cores for half precision.
+//
+// A number is split into a high half, which is its rounding to 11 bits, and a low half, which is
+// the rest. Of the four products of halves, low times low is under the rounding error. Half
+// precision has a short range, so the factors must be `bounded`, and are scaled to its top.
+#pragma once
+
+#include "mma.cuh"
+
+#include <cuda_fp16.h>
+
+constexpr float SPLIT_SCALE = 0x1p14f;
+static_assert(FACTOR_BOUND * SPLIT_SCALE < 65504);
+
+// A lane's part of a 16 by 16 left factor, with N = 4, or of a 16 by 8 right one, with N = 2. Each
+// is two factors of mma.cuh, which follow each other in the inner index.
+template <int N> struct alignas(16) halves { __half2 high[N], low[N]; };
+
+// Splits entry(0) to entry(2 N - 1), which have been scaled.
+template <int N, class Entry> DEVICE halves<N> split(Entry entry) {
+    halves<N> x;
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+        const auto first = entry(2 * i), second = entry(2 * i + 1);
+        x.high[i] = __floats2half2_rn(float(first), float(second));
+        x.low[i] = __floats2half2_rn(float(first - __low2float(x.high[i])),
+                                     float(second - __high2float(x.high[i])));
+    }
+    return x;
+}
+
+DEVICE void mma(float (&c)[4], const __half2 (&a)[4], const __half2 (&b)[2]) {
+#if __CUDA_ARCH__ >= 800
+    auto bits = [](const __half2 &x) { return reinterpret_cast<const unsigned &>(x); };
+    asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+                 "{%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
+                 : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+                 : "r"(bits(a[0])), "r"(bits(a[1])), "r"(bits(a[2])), "r"(bits(a[3])),
+                   "r"(bits(b[0])), "r"(bits(b[1])));
+#else
+    (void)c, (void)a, (void)b, __trap();
+#endif
+}
+
+// c += factor a b. Tensor cores truncate their sums, and such errors all lean one way. So these
+// start from zero, take the large terms last, and are added to c with rounding.
+DEVICE void mma(float (&c)[4], const halves<4> &a, const halves<2> &b, float factor) {
+    float sum[4] = {};
+    mma(sum, a.low, b.high);
+    mma(sum, a.high, b.low);
+    mma(sum, a.high, b.high);
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        c[i] = mad(factor, sum[i], c[i]);
+}
+
+// The share of such a product that a wave still loses to truncation, on average. algorithm.md has
+// its source.
+constexpr double TRUNCATED = 0.585 * 0x1p-24;
+
+// Calls `launch` with a value of the result's type, and with whether products are split, as a type.
+template <class Launch> void for_arithmetic(const gpu *g, const operation *op, Launch launch) {
+    for_type(op->views[0].type, [&](auto zero) {
+        if constexpr (sizeof(real_t<decltype(zero)>) == 4)
+            if (can_split(g, op))
+                return launch(zero, std::true_type{});
+        launch(zero, std::false_type{});
+    });
+}

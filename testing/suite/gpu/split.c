@@ -1,0 +1,102 @@
+/* Split products in single precision: against the host's kernels, and beside whole products. */
+#include "../../../cuda/state.h"
+#include "support/known.h"
+#include "twin.h"
+
+#include <math.h>
+
+/* Small results go to cuBLAS unless the card seems small too. */
+static void seem_small(rig r) {
+    const team *t = &context_for(r)->team;
+    for (int i = 0; i < t->size; i++)
+        state_of(&t->devices[i])->processors = 1;
+}
+
+static bool card_splits(void) {
+    return state_of(context_for(small_rig(1))->team.devices)->capability >= 80;
+}
+
+static void split_kernels(void) {
+    for (int64_t turn = 0; turn < 6; turn++) {
+        const eigenproblem p = random_problem(turn % 2 ? ELEMENT_C : ELEMENT_S, 0, 449 + turn);
+        const rig r = splitting(turn < 2 ? forward_rig(p.a.rows) : small_rig(turn < 4 ? 1 : 4));
+        seem_small(r);
+        use_twin(context_for(r), true);
+        solve_and_check(r, &p, (request){.jobz = 'V', .uplo = 'L'});
+        use_twin(context_for(r), false);
+    }
+    /* With the usual blocks, and more than one strip of tiles. */
+    const eigenproblem tall = random_problem(ELEMENT_S, 0, 2703);
+    solve_and_check(splitting((rig){1, {.method = BIGEIG_METHOD_TWO_STAGE}, 0}), &tall,
+                    (request){.jobz = 'V', .uplo = 'L'});
+}
+
+/* As briefly as can be, for compute-sanitizer. */
+static void small_split(void) {
+    for (int64_t turn = 0; turn < 4; turn++) {
+        const eigenproblem p = random_problem(turn % 2 ? ELEMENT_C : ELEMENT_S, 0, 261);
+        const rig r = splitting(turn / 2 ? forward_rig(p.a.rows) : small_rig(1));
+        seem_small(r);
+        solve_and_check(r, &p, (request){.jobz = 'V', .uplo = 'L'});
+    }
+}
+
+typedef struct {
+    double residual, orthogonality;
+} errors;
+
+static errors errors_of(const eigenproblem *p, view values, view vectors) {
+    const int64_t n = p->a.rows;
+    const view z = converted(p->a.type, view_rows(vectors, 0, n)), residual = times('N', p->a, z);
+    for (int64_t j = 0; j < n; j++)
+        for (int64_t i = 0; i < n; i++)
+            put(residual, i, j, get(residual, i, j) - get(values, j, 0) * get(z, i, j));
+    return (errors){norm_one(residual),
+                    norm_one(difference(times('C', z, z), identity(z.type, n)))};
+}
+
+/* The bound of other tests would hardly notice if a low half were lost. */
+static void beside_whole_products(const char *name, view a, int64_t turn) {
+    const scope one = begin_scope();
+    const element type = turn % 2 ? ELEMENT_C : ELEMENT_S;
+    const eigenproblem p = known_problem(name, type, (known){.a = a});
+    const rig r = turn / 2 ? forward_rig(a.rows) : rig_for_order(1, a.rows);
+    const request asked = {.jobz = 'V', .uplo = 'L'};
+    seem_small(r);
+    const lapack_answer theirs = solve_by_lapack(type, 0, 'V', 'L', p.a, p.b);
+    const eigen_call whole = solve_and_keep(r, &p, asked),
+                     split = solve_and_keep(splitting(r), &p, asked);
+    const errors lapack = errors_of(&p, theirs.values, theirs.vectors),
+                 usual = errors_of(&p, whole.now.w, whole.now.a),
+                 got = errors_of(&p, split.now.w, split.now.a);
+    expect_within("residual", got.residual, 2 * fmax(usual.residual, lapack.residual));
+    expect_within("orthogonality", got.orthogonality,
+                  2 * fmax(usual.orthogonality, lapack.orthogonality));
+    expect(same_results(&whole, &split) != card_splits(), "the products were not split as asked");
+    end_scope(one);
+}
+
+static void split_accuracy(void) {
+    enum { ORDER = 1000 };
+    const view random = random_hermitian(ELEMENT_S, ORDER),
+               repeated = zeros(ELEMENT_D, ORDER, ORDER), clusters = zeros(ELEMENT_D, ORDER, 1),
+               factor = random_matrix(ELEMENT_D, 5, ORDER);
+    for (int64_t j = 0; j < ORDER; j++) {
+        put(clusters, j, 0, (double)(j % 3) + 1e-9 * (double)j);
+        for (int64_t i = 0; i < ORDER; i++)
+            put(repeated, i, j, i == j ? 1.03 : 5e-4);
+    }
+    const view clustered = rotated(diagonal_matrix(clusters).a),
+               low_rank = times('C', factor, factor);
+    for (int64_t turn = 0; turn < 4; turn++) {
+        beside_whole_products("random", random, turn);
+        beside_whole_products("repeated rows", repeated, turn);
+        beside_whole_products("three clusters", clustered, turn);
+        beside_whole_products("rank 5", low_rank, turn);
+    }
+}
+
+int main(int argc, char **argv) {
+    static const test tests[] = {TEST(split_kernels), TEST(small_split), TEST(split_accuracy)};
+    return run_tests(argc, argv, tests, COUNT(tests));
+}
