@@ -54,8 +54,8 @@ DEVICE void mma(float (&c)[4], const halves<4> &a, const halves<2> &b, float fac
         c[i] = mad(factor, sum[i], c[i]);
 }
 
-// The share of such a product that a wave still loses to truncation, on average. algorithm.md has
-// its source.
+// The share of such a product that a wave still loses to truncation, on average. It is from a model
+// of the H100: see docs/algorithm.md#split-products.
 constexpr double TRUNCATED = 0.585 * 0x1p-24;
 
 // Calls `launch` with a value of the result's type, and with whether products are split, as a type.

@@ -78,8 +78,8 @@ template <class B, bool UP, class T>
 DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packed) {
     using R = typename B::real;
     using layout = run_memory<B>;
-    constexpr int FILLS = B::COUNT / layout::PER_SLOT,
-                  TILE_BYTES = 8 * sizeof(T); // fills in a step
+    constexpr int FILLS = B::COUNT / layout::PER_SLOT; // in a step
+    constexpr int TILE_BYTES = 8 * sizeof(T);
     static_assert(FILLS % (2 * SLOTS) == 0, "every step must see the same phases");
     // The first of the tiles that enter and leave the window in a step, counted from its top.
     constexpr int ENTERING = UP ? -SLIDE : WINDOW, LEAVING = UP ? WINDOW - SLIDE : 0;

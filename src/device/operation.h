@@ -57,7 +57,9 @@ typedef struct {
 enum { OPERATION_VIEWS = 8 };
 
 /* A gemm, a Hermitian product or a wave in single precision may be marked `bounded`. Then no entry
- * of its factors is larger than this, and it may err in each by 2^-39 more than by rounding. */
+ * of its factors is larger than this, and it may err in each by 2^-39 more than by rounding. A wave
+ * also multiplies by V^H z, so its columns must have half this length at most. The steps keep to 2
+ * and 1; the rest is for their rounding errors. */
 enum { FACTOR_BOUND = 3 };
 
 /* `views` overlays the operands of every kind. Those that a kind does not use are empty. */

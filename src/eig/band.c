@@ -89,7 +89,7 @@ static view panel_t(const block_column *b, int64_t panel) {
 }
 
 /* A gemm with most of the flops. The columns of V, V T and W, and the entries of T V^H Z, are at
- * most twice as large as A or Z. Those of T have no such bound. */
+ * most twice as large as A or Z. Those of T have no such bound. If a is empty, beta must be 1. */
 static void large_gemm(const rank *r, char trans_a, char trans_b, double alpha, view a, view b,
                        double beta, view c) {
     if (!view_empty(a))

@@ -11,7 +11,7 @@ void scale_triangle(rank *r, const triangle *t, int exponent);
  * squares become those of the scaled matrix. */
 int normalize(rank *r, const triangle *t, const load_space *space, survey *found);
 
-/* Scales on from there to a Frobenius norm under 1, in the same way. */
+/* As normalize, but after it, and to a Frobenius norm just under 1. */
 int bound_norm(rank *r, const triangle *t, survey *found);
 
 /* As normalize, for A and B, or A and L. The second exponent is L's in both cases. */

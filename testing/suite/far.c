@@ -34,6 +34,7 @@ static void any_part_may_be_far(void) {
         const scope one = begin_scope();
         rig r = small_rig(device_count_at(turn / 4));
         r.wish.verify = turn % 3 == 0;
+        r.wish.split = turn / 8 % 2;
         const int64_t n = random_between(2, gpu_cases ? 700 : 70),
                       blocks = ceil_div(n, r.wish.block);
         const eigenproblem p = random_problem(type_at(turn), (int)random_between(0, 3), n);

@@ -101,11 +101,20 @@ static bool may_touch(const device *d, const operation *op) {
 
 static bool is_bounded(view v) {
     for (int64_t j = 0; j < v.cols; j++)
-        for (int64_t i = 0; i < v.rows; i++) {
-            const double complex x = host_entry(v, i, j);
-            if (fabs(creal(x)) > FACTOR_BOUND || fabs(cimag(x)) > FACTOR_BOUND)
+        for (int64_t i = 0; i < v.rows; i++)
+            if (!(cabs(host_entry(v, i, j)) <= FACTOR_BOUND))
                 return false;
-        }
+    return true;
+}
+
+static bool has_short_columns(view v) {
+    for (int64_t j = 0; j < v.cols; j++) {
+        double length = 0;
+        for (int64_t i = 0; i < v.rows; i++)
+            length = hypot(length, cabs(host_entry(v, i, j)));
+        if (!(2 * length <= FACTOR_BOUND))
+            return false;
+    }
     return true;
 }
 
@@ -113,10 +122,10 @@ static bool has_bounded_factors(const operation *op) {
     if (op->code == OP_GEMM)
         return is_bounded(op->product.a) && is_bounded(op->product.b);
     if (op->code == OP_APPLY_WAVE)
-        return is_bounded(op->wave.z);
+        return has_short_columns(op->wave.z);
     const triangle a = {op->shape.triangle, .storage = op->hermitian.storage};
     FOR_OWNED_BETWEEN (j, &a.shape, op->first / a.shape.block, triangle_blocks(&a.shape)) {
-        const view column = triangle_column(&a, j);
+        const view column = triangle_padded_column(&a, j);
         const int64_t skip = max64(op->first - j * a.shape.block, 0);
         if (!is_bounded(view_part(column, skip, skip, column.rows - skip, column.cols - skip)))
             return false;

@@ -8,12 +8,12 @@
 /* Small results go to cuBLAS unless the card seems small too. */
 static void seem_small(rig r) {
     const team *t = &context_for(r)->team;
-    for (int i = 0; i < t->size; i++)
+    for (int i = 0; gpu_devices && i < t->size; i++)
         state_of(&t->devices[i])->processors = 1;
 }
 
 static bool card_splits(void) {
-    return state_of(context_for(small_rig(1))->team.devices)->capability >= 80;
+    return gpu_devices && state_of(context_for(small_rig(1))->team.devices)->capability >= 80;
 }
 
 static void split_kernels(void) {
@@ -25,10 +25,56 @@ static void split_kernels(void) {
         solve_and_check(r, &p, (request){.jobz = 'V', .uplo = 'L'});
         use_twin(context_for(r), false);
     }
-    /* With the usual blocks, and more than one strip of tiles. */
-    const eigenproblem tall = random_problem(ELEMENT_S, 0, 2703);
-    solve_and_check(splitting((rig){1, {.method = BIGEIG_METHOD_TWO_STAGE}, 0}), &tall,
-                    (request){.jobz = 'V', .uplo = 'L'});
+}
+
+static void submit_job(rank *r, void *op) {
+    submit(r->device, op);
+}
+
+/* Its columns are aligned, and end within 16 bytes. */
+static view random_operand(bigeig_context *ctx, element type, int64_t rows, int64_t cols,
+                           view *host) {
+    const view padded = converted(type, random_matrix(type, round_up(rows, 4), cols));
+    *host = converted(wide(type), view_rows(padded, 0, rows));
+    return view_rows(to_device(ctx, padded), 0, rows);
+}
+
+static view result_of(bigeig_context *ctx, operation op, view before, bool bounded) {
+    const view after = converted(before.type, before);
+    op.product.c = to_device(ctx, before);
+    op.bounded = bounded;
+    expect_success(ctx, run_job(ctx, submit_job, &op));
+    from_device(ctx, after, op.product.c);
+    return after;
+}
+
+/* The result is ragged, and higher than one strip of tiles. */
+static void split_gemms(void) {
+    enum { ROWS = 2203, COLS = 131, TERMS = 77 };
+    bigeig_context *ctx = context_for(small_rig(1));
+    seem_small(small_rig(1));
+    for (int64_t turn = 0; turn < 6; turn++) {
+        const scope one = begin_scope();
+        const element type = turn % 2 ? ELEMENT_C : ELEMENT_S;
+        const bool adjoint_a = turn / 2 == 1, adjoint_b = turn / 2 == 2;
+        operation op = {OP_GEMM, .alpha = {-1, 0}, .beta = {!adjoint_a, 0},
+                        .trans_a = "NC"[adjoint_a], .trans_b = "NC"[adjoint_b]};
+        name_case("%c, %c%c", letter_of(type), op.trans_a, op.trans_b);
+        view a, b;
+        op.product.a =
+            random_operand(ctx, type, adjoint_a ? TERMS : ROWS, adjoint_a ? ROWS : TERMS, &a);
+        op.product.b =
+            random_operand(ctx, type, adjoint_b ? COLS : TERMS, adjoint_b ? TERMS : COLS, &b);
+        const view c = adjoint_a ? zeros(wide(type), ROWS, COLS) : random_matrix(type, ROWS, COLS),
+                   before = adjoint_a ? nans(type, ROWS, COLS) : converted(type, c),
+                   wanted = difference(c, times(op.trans_a, a, adjoint_b ? adjoint(b) : b)),
+                   whole = result_of(ctx, op, before, false),
+                   split = result_of(ctx, op, before, true);
+        expect_within("error", norm_one(difference(split, wanted)),
+                      2 * norm_one(difference(whole, wanted)));
+        expect(same_bits(whole, split) != card_splits(), "the product was not split as asked");
+        end_scope(one);
+    }
 }
 
 /* As briefly as can be, for compute-sanitizer. */
@@ -43,16 +89,20 @@ static void small_split(void) {
 
 typedef struct {
     double residual, orthogonality;
+    double drift; /* the mean of |z|^2 - 1 */
 } errors;
 
 static errors errors_of(const eigenproblem *p, view values, view vectors) {
     const int64_t n = p->a.rows;
     const view z = converted(p->a.type, view_rows(vectors, 0, n)), residual = times('N', p->a, z);
-    for (int64_t j = 0; j < n; j++)
+    const view gram = difference(times('C', z, z), identity(z.type, n));
+    double drift = 0;
+    for (int64_t j = 0; j < n; j++) {
+        drift += creal(get(gram, j, j)) / (double)n;
         for (int64_t i = 0; i < n; i++)
             put(residual, i, j, get(residual, i, j) - get(values, j, 0) * get(z, i, j));
-    return (errors){norm_one(residual),
-                    norm_one(difference(times('C', z, z), identity(z.type, n)))};
+    }
+    return (errors){norm_one(residual), norm_one(gram), drift};
 }
 
 /* The bound of other tests would hardly notice if a low half were lost. */
@@ -72,6 +122,8 @@ static void beside_whole_products(const char *name, view a, int64_t turn) {
     expect_within("residual", got.residual, 2 * fmax(usual.residual, lapack.residual));
     expect_within("orthogonality", got.orthogonality,
                   2 * fmax(usual.orthogonality, lapack.orthogonality));
+    /* A third of what truncation would take, if the waves did not make up for it. */
+    expect_within("drift", fabs(got.drift), 0.015 * (double)a.rows * unit_roundoff(type));
     expect(same_results(&whole, &split) != card_splits(), "the products were not split as asked");
     end_scope(one);
 }
@@ -97,6 +149,7 @@ static void split_accuracy(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test tests[] = {TEST(split_kernels), TEST(small_split), TEST(split_accuracy)};
+    static const test tests[] = {TEST(split_kernels), TEST(split_gemms), TEST(small_split),
+                                 TEST(split_accuracy)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

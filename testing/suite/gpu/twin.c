@@ -51,10 +51,10 @@ static view as_doubles(view v) {
     return view_of(v.data, ELEMENT_D, view_bytes(v) / 8, 1, 1);
 }
 
-/* The largest difference over the largest entry that differs, or over 1, which is the size of a
- * scaled matrix's entries. Entries with the same bits do not count, so unused NaNs may stay. */
-static double distance(view got, view wanted, part which) {
-    double largest = 1, difference = 0;
+/* The largest difference over the largest entry that differs, or over `largest` if that is more.
+ * Entries with the same bits do not count, so unused NaNs may stay. */
+static double distance_over(double largest, view got, view wanted, part which) {
+    double difference = 0;
     for (int64_t j = 0; j < got.cols; j++)
         for (int64_t i = which == LOWER ? j : 0;
              i < (which == UPPER ? min64(j + 1, got.rows) : got.rows); i++) {
@@ -68,6 +68,11 @@ static double distance(view got, view wanted, part which) {
             difference = fmax(difference, here);
         }
     return difference / largest;
+}
+
+/* The entries of a scaled matrix are near 1. */
+static double distance(view got, view wanted, part which) {
+    return distance_over(1, got, wanted, which);
 }
 
 static double results_apart(const operation *got, const operation *wanted) {
@@ -93,8 +98,9 @@ static double results_apart(const operation *got, const operation *wanted) {
         return distance(as_doubles(got->tree.to), as_doubles(wanted->tree.to), WHOLE) +
                distance(as_doubles(got->tree.level.poles), as_doubles(wanted->tree.level.poles),
                         WHOLE);
-    default:
-        return distance(with_gaps(got->views[0]), with_gaps(wanted->views[0]), WHOLE);
+    default: /* with a bounded norm they are near 1 / n, and n is about 500 */
+        return distance_over(got->bounded ? 1.0 / 500 : 1, with_gaps(got->views[0]),
+                             with_gaps(wanted->views[0]), WHOLE);
     }
 }
 

@@ -69,8 +69,9 @@ static void run_bounded(rank *r, void *argument) {
     const view all = view_reshape(four_entries(r), ELEMENT_S, 8, 1, 8),
                given = view_reshape(r->staging, ELEMENT_S, 8, 1, 8);
     const view a = view_rows(all, 0, 1), b = view_rows(all, 1, 1), c = view_rows(all, 2, 1);
+    const double size = f->code == OP_APPLY_WAVE ? FACTOR_BOUND / 3.0 : FACTOR_BOUND;
     for (int64_t i = 0; i < given.rows; i++)
-        put(given, i, 0, i == f->large ? -FACTOR_BOUND - 0.5 : FACTOR_BOUND);
+        put(given, i, 0, i == f->large ? -1.25 * size : size);
     copy(r->device, all, given);
     if (f->code == OP_GEMM)
         submit(r->device, &(operation){OP_GEMM, .product = {c, a, b}, .trans_a = 'N',
