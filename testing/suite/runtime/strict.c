@@ -77,10 +77,10 @@ static void run_bounded(rank *r, void *argument) {
         submit(r->device, &(operation){OP_GEMM, .product = {c, a, b}, .trans_a = 'N',
                                        .trans_b = 'N', .bounded = true});
     else if (f->code == OP_HERMITIAN_PRODUCT)
-        submit(r->device, &(operation){f->code, .hermitian = {c, a, b},
+        submit(r->device, &(operation){f->code, .hermitian = {.y = c, .storage = a, .x = b},
                                        .shape.triangle = {1, 1, 1, 0, 1}, .bounded = true});
     else
-        submit(r->device, &(operation){f->code, .wave = {view_rows(all, 0, 2)}, .shape.sweeps.n = 2,
+        submit(r->device, &(operation){f->code, .wave.z = view_rows(all, 0, 2), .shape.sweeps.n = 2,
                                        .bounded = true});
 }
 
