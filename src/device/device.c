@@ -120,13 +120,19 @@ void scale(device *d, view to, int exponent) {
         submit(d, &(operation){OP_SCALE, .move = {.to = to}, .exponent = exponent});
 }
 
-void gemm(device *d, char trans_a, char trans_b, double alpha, view a, view b, double beta,
-          view c) {
+void marked_gemm(device *d, bool bounded, char trans_a, char trans_b, double alpha, view a, view b,
+                 double beta, view c) {
     if (view_empty(a) && beta == 0)
         zero(d, c);
     else if (!view_empty(a) || beta != 1)
-        submit(d, &(operation){OP_GEMM, .product = {c, a, b}, .alpha = {alpha, 0},
-                               .beta = {beta, 0}, .trans_a = trans_a, .trans_b = trans_b});
+        submit(d,
+               &(operation){OP_GEMM, .product = {c, a, b}, .alpha = {alpha, 0}, .beta = {beta, 0},
+                            .trans_a = trans_a, .trans_b = trans_b, .bounded = bounded});
+}
+
+void gemm(device *d, char trans_a, char trans_b, double alpha, view a, view b, double beta,
+          view c) {
+    marked_gemm(d, false, trans_a, trans_b, alpha, a, b, beta, c);
 }
 
 void trsm(device *d, char side, char trans, view lower, view c) {

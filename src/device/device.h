@@ -109,6 +109,9 @@ void transpose(device *d, view to, view from);
 void fill_upper(device *d, view square, upper_fill fill);
 void scale(device *d, view to, int exponent);
 void gemm(device *d, char trans_a, char trans_b, double alpha, view a, view b, double beta, view c);
+/* The same, and `bounded` as operation.h defines it. */
+void marked_gemm(device *d, bool bounded, char trans_a, char trans_b, double alpha, view a, view b,
+                 double beta, view c);
 void trsm(device *d, char side, char trans, view lower, view c);
 /* y = A(first:, first:) x, over this device's block columns only. */
 void hermitian_product(device *d, const triangle *a, int64_t first, view x, view y, view work);

@@ -89,13 +89,10 @@ static view panel_t(const block_column *b, int64_t panel) {
 }
 
 /* A gemm with most of the flops. The columns of V, V T and W, and the entries of T V^H Z, are at
- * most twice as large as A or Z. Those of T have no such bound. If a is empty, beta must be 1. */
+ * most twice as large as A or Z. Those of T have no such bound. */
 static void large_gemm(const rank *r, char trans_a, char trans_b, double alpha, view a, view b,
                        double beta, view c) {
-    if (!view_empty(a))
-        submit(r->device,
-               &(operation){OP_GEMM, .product = {c, a, b}, .alpha = {alpha, 0}, .beta = {beta, 0},
-                            .trans_a = trans_a, .trans_b = trans_b, .bounded = r->bounded});
+    marked_gemm(r->device, r->bounded, trans_a, trans_b, alpha, a, b, beta, c);
 }
 
 /* Applies the first `panels` updates to columns whose diagonal begins at `row`. */

@@ -94,15 +94,11 @@ typedef struct {
 
 static errors errors_of(const eigenproblem *p, view values, view vectors) {
     const int64_t n = p->a.rows;
-    const view z = converted(p->a.type, view_rows(vectors, 0, n)), residual = times('N', p->a, z);
-    const view gram = difference(times('C', z, z), identity(z.type, n));
+    const view z = converted(p->a.type, view_rows(vectors, 0, n)), gram = gram_error(z);
     double drift = 0;
-    for (int64_t j = 0; j < n; j++) {
+    for (int64_t j = 0; j < n; j++)
         drift += creal(get(gram, j, j)) / (double)n;
-        for (int64_t i = 0; i < n; i++)
-            put(residual, i, j, get(residual, i, j) - get(values, j, 0) * get(z, i, j));
-    }
-    return (errors){norm_one(residual), norm_one(gram), drift};
+    return (errors){norm_one(residual_of(p->a, z, values)), norm_one(gram), drift};
 }
 
 /* The bound of other tests would hardly notice if a low half were lost. */

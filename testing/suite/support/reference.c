@@ -230,12 +230,16 @@ bool expect_values(accuracy a, view got, view wanted, double scale) {
            expect(ordered, "the eigenvalues do not ascend");
 }
 
-bool expect_orthonormal(accuracy a, view q) {
+view gram_error(view q) {
     const view gram = identity(q.type, q.cols);
     (is_complex(q.type) ? zherk_ : dsyrk_)("L", "C", INTEGER(q.cols), INTEGER(q.rows), DOUBLE(1),
                                            ARRAY(q), DOUBLE(-1), ARRAY(gram), 1, 1);
     make_hermitian(gram);
-    return expect_small(a, "orthogonality", gram, 1);
+    return gram;
+}
+
+bool expect_orthonormal(accuracy a, view q) {
+    return expect_small(a, "orthogonality", gram_error(q), 1);
 }
 
 bool expect_similar(accuracy a, view matrix, view q, view b) {
@@ -243,10 +247,14 @@ bool expect_similar(accuracy a, view matrix, view q, view b) {
                         size_of(a, matrix));
 }
 
-bool expect_eigenvectors(accuracy a, view matrix, view q, view values) {
+view residual_of(view matrix, view q, view values) {
     const view residual = times('N', matrix, q);
     for (int64_t j = 0; j < q.cols; j++)
         for (int64_t i = 0; i < q.rows; i++)
             put(residual, i, j, get(residual, i, j) - creal(get(values, j, 0)) * get(q, i, j));
-    return expect_small(a, "residual", residual, size_of(a, matrix));
+    return residual;
+}
+
+bool expect_eigenvectors(accuracy a, view matrix, view q, view values) {
+    return expect_small(a, "residual", residual_of(matrix, q, values), size_of(a, matrix));
 }

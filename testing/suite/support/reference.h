@@ -38,6 +38,10 @@ double norm_max(view a);
 /* a - b, wide. */
 view difference(view a, view b);
 
+/* Q^H Q - I, and A Q - Q diag(values), for a wide Q. */
+view gram_error(view q);
+view residual_of(view matrix, view q, view values);
+
 double unit_roundoff(element type);
 
 /* Errors are held to 30 n eps in the 1-norm. That is loose for a large matrix in single precision,
