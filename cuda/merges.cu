@@ -17,10 +17,10 @@ struct level_job {
 
 // The warp's position within its merge; `kept` is 0 if it has nothing to do.
 struct position {
+    const int64_t place = (int64_t(blockIdx.x) * THREADS + threadIdx.x) / 32;
     int first = 0, kept = 0, index = 0, lane = threadIdx.x % 32;
 
     DEVICE explicit position(const level_job &job) {
-        const int64_t place = (int64_t(blockIdx.x) * THREADS + threadIdx.x) / 32;
         if (place >= job.n)
             return;
         first = job.slots[place].first;
@@ -31,8 +31,11 @@ struct position {
 
 __global__ __launch_bounds__(THREADS) void find_roots(level_job job) {
     const position p(job);
-    if (!p.kept)
+    if (!p.kept) {
+        if (p.place < job.n && p.lane == 0)
+            job.roots[p.place] = {}, job.root_edges[p.place] = {};
         return;
+    }
     const merge_pole *poles = job.poles + p.first;
     double squares = 0;
     for (int i = p.lane; p.index == p.kept - 1 && i < p.kept; i += 32)
@@ -56,7 +59,7 @@ __global__ __launch_bounds__(THREADS) void find_roots(level_job job) {
         secular_step(&search, sums);
     }
     if (p.lane == 0)
-        job.roots[p.first + p.index] = {search.origin, search.offset, 0};
+        job.roots[p.place] = {search.origin, search.offset, 0};
 }
 
 // The weights for which the computed roots are exact (Gu and Eisenstat).
@@ -81,7 +84,7 @@ __global__ __launch_bounds__(THREADS) void find_scales(level_job job) {
     const position p(job);
     if (!p.kept)
         return;
-    const merge_root root = job.roots[p.first + p.index];
+    const merge_root root = job.roots[p.place];
     double squares = 0, top = 0, bottom = 0;
 #pragma unroll 4
     for (int i = p.first + p.lane; i < p.first + p.kept; i += 32) {
@@ -94,8 +97,8 @@ __global__ __launch_bounds__(THREADS) void find_scales(level_job job) {
     const double scale = 1 / sqrt(warp_sum(squares));
     const merge_edge edge = {scale * warp_sum(top), scale * warp_sum(bottom)};
     if (p.lane == 0) {
-        job.roots[p.first + p.index].scale = scale;
-        job.root_edges[p.first + p.index] = edge;
+        job.roots[p.place].scale = scale;
+        job.root_edges[p.place] = edge;
     }
 }
 

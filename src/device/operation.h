@@ -139,10 +139,11 @@ typedef struct {
         } wave;
 
         /* OP_SOLVE_MERGES: finds the level's roots and scales, and corrects its weights. `from`
-         * holds a merge_edge per pole, and `to` gets one per root. OP_MERGE_COLUMNS: column c of
-         * `to` becomes position from[c] (an int32_t; c itself if `from` is empty) of every merge,
-         * in terms of the merge's children. OP_DESCEND: to = the level's eigenvectors * from;
-         * or their `adjoint` * from, which destroys `from`. `work` has level_work_rows rows. */
+         * holds a merge_edge per pole, and `to` gets one per root. Deflated positions get zeros.
+         * OP_MERGE_COLUMNS: column c of `to` becomes position from[c] (an int32_t; c itself if
+         * `from` is empty) of every merge, in terms of the merge's children. OP_DESCEND: to = the
+         * level's eigenvectors * from; or their `adjoint` * from, which destroys `from`. `work` has
+         * level_work_rows rows. */
         struct {
             view to, from, work;
             merge_level level;

@@ -66,6 +66,13 @@ static void tear_part(const workspace *w, int64_t first, int64_t end) {
                     ldexp(host_real(w->host_entries, 0, i + 1), -exponent));
 }
 
+/* The bytes of a level that deflation fills. In a small solve, each copy saved counts. */
+static view deflated_part(const merge_level *level, int64_t rotations) {
+    const int64_t bytes =
+        level->rotations.data - level->poles.data + rotations * (int64_t)sizeof(merge_rotation);
+    return view_of_records(level->poles.data, (size_t)bytes, 1);
+}
+
 static void merge_one_level(rank *r, const workspace *w, int index) {
     const tree_space *tree = &w->tree;
     const host_tree *host = &tree->host;
@@ -77,16 +84,11 @@ static void merge_one_level(rank *r, const workspace *w, int index) {
     for (int64_t merge = 0; merge < shape.merges; merge++)
         deflate_merge(host, values, &shape, merge);
 
-    const parcel there[] = {{level->poles, host->level.poles},
-                            {level->slots, host->level.slots},
-                            {tree->pole_edges, host->pole_edges},
-                            {level->rotation_count, host->level.rotation_count},
-                            {view_cols(level->rotations, 0, *rotations),
-                             view_cols(host->level.rotations, 0, *rotations)}};
+    const parcel there[] = {
+        {deflated_part(level, *rotations), deflated_part(&host->level, *rotations)},
+        {tree->pole_edges, host->pole_edges}};
     const parcel back[] = {{level->roots, host->level.roots}, {tree->root_edges, host->root_edges}};
     transfer_list(r, INWARD, sizeof there / sizeof *there, there);
-    zero(r->device, level->roots);
-    zero(r->device, tree->root_edges);
     submit(r->device, &(operation){OP_SOLVE_MERGES,
                                    .tree = {tree->root_edges, tree->pole_edges, .level = *level},
                                    .shape.level = shape});

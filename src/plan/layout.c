@@ -62,13 +62,14 @@ static product_space take_product(const builder *b, const triangle_shape *shape,
     return s;
 }
 
+/* Everything from the poles to the rotations is copied as one block. */
 static merge_level take_level(arena *a, int64_t n) {
     merge_level level;
-    level.poles = take_records(a, BIGEIG_PURPOSE_TREE, sizeof(merge_pole), n);
     level.roots = take_records(a, BIGEIG_PURPOSE_TREE, sizeof(merge_root), n);
+    level.poles = take_records(a, BIGEIG_PURPOSE_TREE, sizeof(merge_pole), n);
     level.slots = take_records(a, BIGEIG_PURPOSE_TREE, sizeof(merge_slot), n);
-    level.rotations = take_records(a, BIGEIG_PURPOSE_TREE, sizeof(merge_rotation), n);
     level.rotation_count = take_records(a, BIGEIG_PURPOSE_TREE, sizeof(int64_t), 1);
+    level.rotations = take_records(a, BIGEIG_PURPOSE_TREE, sizeof(merge_rotation), n);
     return level;
 }
 

@@ -81,6 +81,10 @@ void host_solve_merges(const operation *op, void *scratch) {
             ((merge_edge *)op->tree.to.data)[m.first + j] =
                 (merge_edge){top * factor, bottom * factor};
         }
+        for (int64_t j = m.kept; j < m.size; j++) {
+            m.roots[j] = (merge_root){0, 0, 0};
+            ((merge_edge *)op->tree.to.data)[m.first + j] = (merge_edge){0, 0};
+        }
     }
 }
 
