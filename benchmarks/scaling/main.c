@@ -89,7 +89,8 @@ static void measure_rate(rank *r, void *argument) {
     }
 }
 
-/* A sum of one entry for each device is all latency. */
+/* A sum of one entry for each device is all latency. It goes on the transfer stream, as a solve's
+ * do, where the stopwatch adds nothing to it. */
 static void measure_step(rank *r, void *argument) {
     enum { SUMS = 200 };
     trial *t = argument;
@@ -98,9 +99,11 @@ static void measure_step(rank *r, void *argument) {
     zero(r->device, r->scratch);
     team_barrier(r);
     const double start = seconds_now();
-    for (int i = 0; i < SUMS; i++)
-        sum_all(r, view_of(r->scratch.data, ELEMENT_D, 1, n, 1),
-                view_rows(r->scratch, n, entries - n));
+    for (int i = 0; i < SUMS; i++) {
+        start_sum(r, view_of(r->scratch.data, ELEMENT_D, 1, n, 1),
+                  view_rows(r->scratch, n, entries - n));
+        finish_collectives(r);
+    }
     r->device->backend->drain(r->device);
     if (r->index == 0)
         t->step_seconds = (seconds_now() - start) / SUMS / (2.0 * (t->devices - 1));
