@@ -69,18 +69,27 @@ static cublasOperation_t blas_trans(char trans, element type) {
                                               : CUBLAS_OP_T;
 }
 
+/* From this size of a result on, three real products stand for the four of a complex one. Their
+ * error has the same bound in norm. Products with resident matrices are narrower. */
+enum { LEAST_FOR_3M = 512 };
+
 static void call_gemm(device *d, const operation *op) {
     const view a = op->product.a, b = op->product.b, c = op->product.c;
     blas_scalar alpha = scalar_of(op->alpha, c.type), beta = scalar_of(op->beta, c.type);
     const cublasOperation_t trans_a = blas_trans(op->trans_a, c.type),
                             trans_b = blas_trans(op->trans_b, c.type);
+    const int64_t terms = trans_a == CUBLAS_OP_N ? a.cols : a.rows;
     if (c.cols == 1 && trans_b == CUBLAS_OP_N)
         TYPED_BLAS_CALL(d, c.type, gemv, trans_a, a.rows, a.cols, (void *)&alpha, (void *)a.data,
                         a.ld, (void *)b.data, 1, (void *)&beta, (void *)c.data, 1);
+    else if (c.type == ELEMENT_Z && min64(c.rows, c.cols) >= LEAST_FOR_3M)
+        BLAS_CALL(d, cublasZgemm3m_64, state_of(d)->blas, trans_a, trans_b, c.rows, c.cols, terms,
+                  (void *)&alpha, (void *)a.data, a.ld, (void *)b.data, b.ld, (void *)&beta,
+                  (void *)c.data, c.ld);
     else
-        TYPED_BLAS_CALL(d, c.type, gemm, trans_a, trans_b, c.rows, c.cols,
-                        trans_a == CUBLAS_OP_N ? a.cols : a.rows, (void *)&alpha, (void *)a.data,
-                        a.ld, (void *)b.data, b.ld, (void *)&beta, (void *)c.data, c.ld);
+        TYPED_BLAS_CALL(d, c.type, gemm, trans_a, trans_b, c.rows, c.cols, terms, (void *)&alpha,
+                        (void *)a.data, a.ld, (void *)b.data, b.ld, (void *)&beta, (void *)c.data,
+                        c.ld);
 }
 
 /* How many of `cols` columns one call may take, so that no operand spans 2^31 entries. Some kernels
