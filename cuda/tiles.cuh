@@ -53,22 +53,53 @@ DEVICE halves<N> split_part(const T *tile, int outer, int inner, int part) {
     });
 }
 
-// Adds to a warp's results, from row `top` and column `left`, the split product of two tiles or of
-// their adjoints.
-template <bool ADJOINT_A, bool ADJOINT_B, class T, int M, int N>
-DEVICE void multiply_split(tile_sum<T> (&sums)[M][N], const T *a, int top, const T *b, int left) {
+// A tile's halves, in the order that the lanes read them. Splitting takes nearly as long as the
+// products, so the warps share it out.
+template <class T, int N, int LENGTH = GPU_TILE> struct split_tile {
+    static constexpr int PARTS = parts_of<T>, STEPS = tiling<T>::DEPTH / 16, OUTER = 4 * N;
+    uint4 words[LENGTH / OUTER * STEPS * PARTS * N / 2][32];
+
+    template <bool DOWN> DEVICE void fill(const T *tile) {
+        constexpr int SHARE = LENGTH / OUTER / (tiling<T>::THREADS / 32),
+                      COUNT = SHARE * STEPS * PARTS;
+        const int first = threadIdx.x / 32 * SHARE;
+        halves<N> x[COUNT];
+#pragma unroll
+        for (int i = 0; i < COUNT; i++)
+            x[i] = split_part<N, DOWN>(tile, (first + i / PARTS / STEPS) * OUTER,
+                                       i / PARTS % STEPS * 16, i % PARTS);
+#pragma unroll
+        for (int w = 0; w < COUNT * N / 2; w++)
+            words[first * STEPS * PARTS * N / 2 + w][threadIdx.x % 32] =
+                reinterpret_cast<const uint4 *>(x)[w];
+    }
+
+    DEVICE halves<N> operator()(unsigned outer, unsigned inner, int part) const {
+        const unsigned index = (outer / OUTER * STEPS + inner / 16) * PARTS + part;
+        halves<N> x;
+#pragma unroll
+        for (int w = 0; w < N / 2; w++)
+            reinterpret_cast<uint4 *>(&x)[w] = words[index * N / 2 + w][threadIdx.x % 32];
+        return x;
+    }
+};
+
+// Adds to a warp's results the split product of two tiles, or of their conjugates. The factors come
+// as a(row, inner, part) and b(column, inner, part), counted from the warp's first.
+template <bool CONJUGATE_A, bool CONJUGATE_B, class T, int M, int N, class Left, class Right>
+DEVICE void multiply_split(tile_sum<T> (&sums)[M][N], Left a, Right b) {
     constexpr int PARTS = parts_of<T>;
-    constexpr float UNIT = 1 / (SPLIT_SCALE * SPLIT_SCALE), SIGN_A = ADJOINT_A ? -1 : 1,
-                    SIGN_B = ADJOINT_B ? -1 : 1;
+    constexpr float UNIT = 1 / (SPLIT_SCALE * SPLIT_SCALE), SIGN_A = CONJUGATE_A ? -1 : 1,
+                    SIGN_B = CONJUGATE_B ? -1 : 1;
 #pragma unroll 1
     for (int k = 0; k < tiling<T>::DEPTH; k += 16) {
         halves<2> cols[N * PARTS];
 #pragma unroll
         for (int j = 0; j < N * PARTS; j++)
-            cols[j] = split_part<2, !ADJOINT_B>(b, left + j / PARTS * 8, k, j % PARTS);
+            cols[j] = b(j / PARTS * 8, k, j % PARTS);
 #pragma unroll
         for (int i = 0; i < M * PARTS; i++) {
-            const halves<4> rows = split_part<4, ADJOINT_A>(a, top + i / PARTS * 16, k, i % PARTS);
+            const halves<4> rows = a(i / PARTS * 16, k, i % PARTS);
 #pragma unroll
             for (int j = 0; j < N * PARTS; j++) {
                 const int p = i % PARTS, q = j % PARTS;
