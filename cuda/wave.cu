@@ -32,6 +32,9 @@ DEVICE void form_minus_y(W (&v)[WIDTH][PITCH], W (&gram)[WIDTH][WIDTH]) {
     }
     __syncwarp();
     for (int row = lane; row < ROWS; row += 32) {
+        // Or the compiler would read all of `gram` before this loop, and put it on the stack.
+        if constexpr (sizeof gram > 2048)
+            asm volatile("" ::: "memory");
         W minus_y[WIDTH];
 #pragma unroll
         for (int c = 0; c < WIDTH; c++) {
