@@ -77,6 +77,7 @@ static void cuda_open(device *d) {
     /* Kernels built for an older card keep to its shared memory, so a newer card can test them. */
     const int64_t their_limit = built_for < 80 ? 64 << 10 : built_for < 90 ? 163 << 10 : INT_MAX;
     state->capability = built_for;
+    d->slow_double = !HAS_FAST_TENSOR_CORES(10 * properties.major + properties.minor);
     state->processors = properties.multiProcessorCount;
     state->shared_bytes = (int)min64((int64_t)properties.sharedMemPerBlockOptin, their_limit);
     if (!failed(d->failure))

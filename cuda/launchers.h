@@ -27,9 +27,14 @@ launcher launch_thin_product, launch_wide_product, launch_factor_panel, launch_c
 launcher launch_inner_products, launch_tridiagonalize;
 launcher launch_solve_merges, launch_merge_columns, launch_descend, launch_apply_leaves;
 
-/* Whether the products can be made from halves, as in split.cuh. */
+/* The A100 and its successors. On the RTX series, three products of halves take longer than one in
+ * single precision. */
+#define HAS_FAST_TENSOR_CORES(capability)                                                          \
+    ((capability) == 80 || (capability) == 90 || (capability) == 100)
+
+/* Whether the products are made from halves, as in split.cuh. */
 static inline bool can_split(const gpu *g, const operation *op) {
-    return op->bounded && is_single(op->views[0].type) && g->capability >= 80;
+    return op->bounded && is_single(op->views[0].type) && HAS_FAST_TENSOR_CORES(g->capability);
 }
 
 /* OP_GEMM by split products, where they suit it better than cuBLAS. */

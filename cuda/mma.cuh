@@ -8,7 +8,7 @@
 #include "scalar.cuh"
 
 // Single precision is widened on the cards whose tensor cores are fast in double.
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#if !defined(__CUDA_ARCH__) || HAS_FAST_TENSOR_CORES(__CUDA_ARCH__ / 10)
 template <class T> using wide_real = double;
 #else
 template <class T> using wide_real = real_t<T>;

@@ -66,9 +66,10 @@ struct device {
     void *state;
     device *siblings; /* all devices of the context, this one at `index` */
     int index, count;
-    int sharers;     /* logical devices on the same hardware, with this one */
-    int gpu;         /* CUDA's number for the card, or -1 */
-    bool fast_links; /* NVLink joins it to all its siblings */
+    int sharers;      /* logical devices on the same hardware, with this one */
+    int gpu;          /* CUDA's number for the card, or -1 */
+    bool fast_links;  /* NVLink joins it to all its siblings */
+    bool slow_double; /* a GPU that is many times as fast in single precision */
     char name[128];
     const char *limit; /* what bounds free_bytes, if not the hardware */
     const char *blas;  /* the file that a cpu device takes BLAS from, or NULL */

@@ -19,7 +19,7 @@ typedef struct {
     bigeig_method method;
     int64_t band, block, leaf, slab;
     int64_t part_entries, tail; /* only tests set these */
-    bool split;                 /* and this */
+    int split;                  /* and this: 1 asks for split products, and -1 rules them out */
     int64_t turns; /* asks for the forward order; the library itself sets -1 to rule it out */
     int64_t verify;
     bool unprobed;

@@ -33,7 +33,7 @@ plan least_plan(job j, preferences wish, const machine *m, bigeig_method method,
         const bool one_stage = method == BIGEIG_METHOD_ONE_STAGE;
         p.band = one_stage ? 1 : wish.band && !gpu ? wish.band : GPU_BAND;
         p.block = one_stage ? round_up(j.n, GPU_TILE) : block_width(j.n, wish, m->kind, p.band);
-        p.split = wish.split && !one_stage && is_single(j.type);
+        p.split = (wish.split ? wish.split > 0 : gpu) && !one_stage && is_single(j.type);
         p.leaf = wish.leaf ? wish.leaf : DEFAULT_LEAF;
         p.slab = even_slab(j.columns, ranks, wish.slab ? wish.slab : SLAB_STEP);
     }
@@ -114,12 +114,17 @@ void choose_overlap(plan *p, preferences wish, const machine *m) {
     }
 }
 
-/* More turns keep fewer reflectors at a time, and cost almost nothing. The tree's extra work is in
- * double precision, which on many cards would outweigh the flops saved in single. */
+/* The tree's extra work is in double precision, so in single the flops saved count for less. */
+static bool forward_pays(job j, const machine *m) {
+    if (!is_single(j.type))
+        return j.n >= LEAST_FORWARD_ORDER;
+    return j.n / 2 >= LEAST_FORWARD_ORDER && !(m->witness && m->witness->slow_double);
+}
+
+/* More turns keep fewer reflectors at a time, and cost almost nothing. */
 void choose_order(plan *p, preferences wish, const machine *m) {
-    const bool wanted = wish.turns ? wish.turns > 0
-                                   : m->kind->is_gpu && !wish.slab && !is_single(p->job.type) &&
-                                         p->job.n >= LEAST_FORWARD_ORDER;
+    const bool wanted =
+        wish.turns ? wish.turns > 0 : m->kind->is_gpu && !wish.slab && forward_pays(p->job, m);
     if (!wanted || p->method != BIGEIG_METHOD_TWO_STAGE || p->ranks > 1 ||
         p->job.columns < p->job.n)
         return;

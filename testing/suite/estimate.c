@@ -14,7 +14,7 @@ typedef struct {
     int64_t n;
     char precision, jobz;
     int itype;
-    double seconds; /* on one H100 */
+    double seconds; /* on one H100; in single precision, on an H200 */
 } timed_run;
 
 static void expect_estimates(const timed_run *runs, int64_t count, double error) {
@@ -31,21 +31,21 @@ static void expect_estimates(const timed_run *runs, int64_t count, double error)
 static void estimates_are_near_measurements(void) {
     static const timed_run large[] = {{16384, 'd', 'V', 0, 0.818}, {32768, 'd', 'V', 0, 5.05},
                                       {92673, 'd', 'V', 0, 98.5},  {98304, 'd', 'V', 0, 116.7},
-                                      {32768, 'd', 'N', 0, 1.568}, {32768, 's', 'V', 0, 4.99},
+                                      {32768, 'd', 'N', 0, 1.568}, {32768, 's', 'V', 0, 3.157},
                                       {16384, 'z', 'V', 0, 2.474}, {16384, 'd', 'V', 1, 1.18}},
                            small[] = {{4096, 'd', 'V', 0, 0.061}, {8192, 'd', 'V', 0, 0.186}};
     expect_estimates(large, COUNT(large), 0.1);
     expect_estimates(small, COUNT(small), 0.2);
 }
 
-/* Timed with slower kernels for the chase and the tree. For
- * values only in single precision the estimate has been over 10% high. */
+/* The two in double precision were timed with slower kernels for the chase and the tree. */
 static void estimates_hold_for_other_jobs(void) {
-    static const timed_run close[] = {{92673, 's', 'V', 0, 106.3}, {65536, 'd', 'V', 1, 56.2}},
-                           rough[] = {{1024, 'd', 'V', 0, 0.0073},
-                                      {16384, 's', 'V', 0, 0.888},
-                                      {131073, 's', 'N', 0, 66.8},
-                                      {46341, 'c', 'N', 0, 11.8}};
+    static const timed_run close[] = {{92673, 's', 'V', 0, 56.66},
+                                      {16384, 's', 'V', 0, 0.582},
+                                      {16384, 'c', 'V', 0, 1.429},
+                                      {46341, 'c', 'N', 0, 7.3},
+                                      {65536, 'd', 'V', 1, 56.2}},
+                           rough[] = {{1024, 'd', 'V', 0, 0.0073}};
     expect_estimates(close, COUNT(close), 0.1);
     expect_estimates(rough, COUNT(rough), 0.2);
 }

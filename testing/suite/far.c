@@ -32,9 +32,8 @@ static bigeig_plan last_plan(const bigeig_context *ctx) {
 static void any_part_may_be_far(void) {
     for (int64_t turn = 0; turn < (gpu_cases ? 32 : 160); turn++) {
         const scope one = begin_scope();
-        rig r = small_rig(device_count_at(turn / 4));
+        rig r = splitting(turn / 8 % 2, small_rig(device_count_at(turn / 4)));
         r.wish.verify = turn % 3 == 0;
-        r.wish.split = turn / 8 % 2;
         const int64_t n = random_between(2, gpu_cases ? 700 : 70),
                       blocks = ceil_div(n, r.wish.block);
         const eigenproblem p = random_problem(type_at(turn), (int)random_between(0, 3), n);

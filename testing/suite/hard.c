@@ -11,9 +11,9 @@ static void by_every_method(const eigenproblem *p, request asked) {
     solve_and_check(one_stage_rig(), p, asked);
     solve_and_check(forward_rig(n), p, asked);
     if (is_single(p->accuracy.type))
-        solve_and_check(
-            splitting(turn % 2 ? forward_rig(n) : rig_for_order(device_count_at(turn), n)), p,
-            asked);
+        solve_and_check(splitting(!gpu_devices, turn % 2 ? forward_rig(n)
+                                                         : rig_for_order(device_count_at(turn), n)),
+                        p, asked);
 }
 
 static void in_precision(const char *name, element type, known k) {

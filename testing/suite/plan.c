@@ -252,6 +252,8 @@ static void the_forward_order_is_for_large_whole_jobs(void) {
     EXPECT(!turns_on(2, j) && !turns_on(1, vectors_job(16383, 0)));
     EXPECT(!turns_on(1, vectors_job(32768, 32767)));
     j.precision = 's';
+    EXPECT(turns_on(1, j) == 4);
+    j.n--;
     EXPECT(!turns_on(1, j));
 }
 

@@ -146,8 +146,9 @@ static void where_products_are_split(void) {
         const element type = type_at(turn);
         const rig r = turn / 4 % 2 ? forward_rig(n) : small_rig(4);
         const eigenproblem p = random_problem(type, (int)turn / 4, n);
-        const eigen_call whole = solve_and_keep(r, &p, (request){.jobz = 'V', .uplo = 'L'}),
-                         split = expect_bounded(splitting(r), &p, is_single(type));
+        const eigen_call whole = solve_and_keep(splitting(false, r), &p,
+                                                (request){.jobz = 'V', .uplo = 'L'}),
+                         split = expect_bounded(splitting(true, r), &p, is_single(type));
         EXPECT(gpu_devices || same_results(&whole, &split));
         end_scope(one);
     }
@@ -156,8 +157,9 @@ static void where_products_are_split(void) {
         const scope one = begin_scope();
         put(a, 0, 0, graded ? 0x1p20 : 1);
         const eigenproblem p =
-            standard_problem(graded ? "graded" : "not asked", ELEMENT_S, a, (view){0});
-        expect_bounded(graded ? splitting(small_rig(1)) : small_rig(1), &p, false);
+            standard_problem(graded ? "graded" : "by default", ELEMENT_S, a, (view){0});
+        expect_bounded(graded ? splitting(true, small_rig(1)) : small_rig(1), &p,
+                       gpu_devices && !graded);
         end_scope(one);
     }
 }

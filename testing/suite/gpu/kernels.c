@@ -1,4 +1,5 @@
-/* Every kernel against its host reference, on the operands of real jobs. */
+/* Every kernel against its host reference, on the operands of real jobs. split.c has those of split
+ * products. */
 #include "../../../cuda/state.h"
 #include "api/matrix.h"
 #include "api/products.h"
@@ -8,7 +9,7 @@
 
 static void solve_twinned(rig r, const eigenproblem *p, char uplo) {
     use_twin(context_for(r), true);
-    solve_and_check(r, p, (request){.jobz = 'V', .uplo = uplo});
+    solve_and_check(splitting(false, r), p, (request){.jobz = 'V', .uplo = uplo});
     use_twin(context_for(r), false);
 }
 
@@ -129,9 +130,9 @@ static void tall_panels(void) {
 static void small_job(element type) {
     const int64_t n = type == ELEMENT_D ? 195 : 131;
     const eigenproblem p = random_problem(type, (int)type, n);
-    solve_and_check(small_rig(type == ELEMENT_S ? 4 : 1), &p,
+    solve_and_check(splitting(false, small_rig(type == ELEMENT_S ? 4 : 1)), &p,
                     (request){.jobz = 'V', .uplo = uplo_at(type)});
-    solve_and_check(forward_rig(n), &p, (request){.jobz = 'V', .uplo = 'L'});
+    solve_and_check(splitting(false, forward_rig(n)), &p, (request){.jobz = 'V', .uplo = 'L'});
     const eigenproblem small = rising_problem(type, 35);
     solve_and_check(one_stage_rig(), &small, (request){.jobz = 'V', .uplo = 'L'});
     const twin t = random_twin(small_rig(1), type, uplo_at(type), n, n);

@@ -13,13 +13,15 @@ static void seem_small(rig r) {
 }
 
 static bool card_splits(void) {
-    return gpu_devices && state_of(context_for(small_rig(1))->team.devices)->capability >= 80;
+    return gpu_devices &&
+           HAS_FAST_TENSOR_CORES(state_of(context_for(small_rig(1))->team.devices)->capability);
 }
 
 static void split_kernels(void) {
     for (int64_t turn = 0; turn < 6; turn++) {
         const eigenproblem p = random_problem(turn % 2 ? ELEMENT_C : ELEMENT_S, 0, 449 + turn);
-        const rig r = splitting(turn < 2 ? forward_rig(p.a.rows) : small_rig(turn < 4 ? 1 : 4));
+        const rig r =
+            splitting(true, turn < 2 ? forward_rig(p.a.rows) : small_rig(turn < 4 ? 1 : 4));
         seem_small(r);
         use_twin(context_for(r), true);
         solve_and_check(r, &p, (request){.jobz = 'V', .uplo = 'L'});
@@ -81,7 +83,7 @@ static void split_gemms(void) {
 static void small_split(void) {
     for (int64_t turn = 0; turn < 4; turn++) {
         const eigenproblem p = random_problem(turn % 2 ? ELEMENT_C : ELEMENT_S, 0, 261);
-        const rig r = splitting(turn / 2 ? forward_rig(p.a.rows) : small_rig(1));
+        const rig r = splitting(true, turn / 2 ? forward_rig(p.a.rows) : small_rig(1));
         seem_small(r);
         solve_and_check(r, &p, (request){.jobz = 'V', .uplo = 'L'});
     }
@@ -110,8 +112,8 @@ static void beside_whole_products(const char *name, view a, int64_t turn) {
     const request asked = {.jobz = 'V', .uplo = 'L'};
     seem_small(r);
     const lapack_answer theirs = solve_by_lapack(type, 0, 'V', 'L', p.a, p.b);
-    const eigen_call whole = solve_and_keep(r, &p, asked),
-                     split = solve_and_keep(splitting(r), &p, asked);
+    const eigen_call whole = solve_and_keep(splitting(false, r), &p, asked),
+                     split = solve_and_keep(splitting(true, r), &p, asked);
     const errors lapack = errors_of(&p, theirs.values, theirs.vectors),
                  usual = errors_of(&p, whole.now.w, whole.now.a),
                  got = errors_of(&p, split.now.w, split.now.a);

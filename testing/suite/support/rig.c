@@ -63,8 +63,8 @@ rig forward_rig(int64_t n) {
     return r;
 }
 
-rig splitting(rig r) {
-    r.wish.split = true;
+rig splitting(bool wanted, rig r) {
+    r.wish.split = wanted ? 1 : -1;
     return r;
 }
 
@@ -80,7 +80,11 @@ const char *rig_text(rig r) {
                        w.method == BIGEIG_METHOD_AUTO ? " auto"
                        : w.turns > 0                  ? " forward"
                                                       : "",
-                       w.band, w.block, w.leaf, w.slab, w.split ? " split" : "", limit);
+                       w.band, w.block, w.leaf, w.slab,
+                       w.split > 0 ? " split"
+                       : w.split   ? " whole"
+                                   : "",
+                       limit);
 }
 
 const char *devices_setting(int64_t devices) {

@@ -36,8 +36,9 @@ rig rig_for_order(int64_t devices, int64_t n);
 /* One device, which takes the forward order if all vectors are wanted. */
 rig forward_rig(int64_t n);
 
-/* The same rig, with split products where the job allows them. */
-rig splitting(rig r);
+/* The same rig, with split products where the job allows them, or never. By default GPUs have them
+ * and cpu devices do not. */
+rig splitting(bool wanted, rig r);
 
 const char *rig_text(rig r);
 
