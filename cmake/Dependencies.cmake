@@ -13,6 +13,9 @@ if(BIGEIG_CUDA)
   if(default_architectures AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
     list(APPEND CMAKE_CUDA_ARCHITECTURES 120-virtual)
   endif()
+  # Split products are faster with instructions that only Hopper has.
+  list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "^90$" "90-real;90-virtual")
+  list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "^90-real$" 90a-real)
   find_package(CUDAToolkit 12 REQUIRED) # for the _64 calls of cuBLAS
   cmake_path(GET CUDA_cusolver_LIBRARY PARENT_PATH vendor_library_dir)
 endif()

@@ -10,7 +10,7 @@
 // reflectors are packed to match, so that applying them is the same.
 #pragma once
 
-#include "split.cuh"
+#include "split_products.cuh"
 
 constexpr int BAND = GPU_BAND, GROUP = 2 * BAND;
 constexpr int WINDOW = (BAND + GROUP) / 8; // tiles in registers
@@ -37,31 +37,71 @@ struct wave_place {
     int64_t wave, first_step, steps;
 };
 
-// A left factor is one tile in double precision, or two that are split.
-DEVICE pack<double, 4> left_factor(const double (*tiles)[4]) {
-    return {{tiles[0][0], tiles[0][1], tiles[0][2], tiles[0][3]}};
-}
-DEVICE halves<4> left_factor(const float (*tiles)[4]) {
-    return split<4>([&](int i) { return tiles[i / 4][i % 4]; });
+// w += Z V, with Z transposed as it is in the window.
+template <class B>
+DEVICE void project(double (*w)[1][4], const double (*tiles)[4], const pack<double, 2> *v) {
+#pragma unroll
+    for (int i = 0; i < B::SPAN * B::PARTS; i++) {
+        const pack<double, 2> b = v[32 * i + threadIdx.x % 32];
+        mma(w[i % B::PARTS][0], tiles[i / B::PARTS], b.at[0], b.at[1]);
+    }
 }
 
-DEVICE void add_product(double (&c)[4], pack<double, 4> a, pack<double, 2> b) {
-    mma(c, a.at, b.at[0], b.at[1]);
+template <class B>
+DEVICE void project(float (*w)[2][4], const float (*tiles)[4], const halves<2> *v) {
+    struct shape {
+        enum : int {
+            LEFTS = B::SPAN / 2,
+            TILES = 2 * B::PARTS,
+            STEPS = 1,
+            NEXT_LEFT = TILES,
+            NEXT_TILE = 1,
+            NEXT_STEP = 0
+        };
+    };
+    split_products<shape>(
+        reinterpret_cast<const right_factor *>(v),
+        [&](int r, int) { return split<4>([&](int i) { return tiles[2 * r + i / 4][i % 4]; }); },
+        [&](int, int i, const float(&product)[4]) {
+            add_scaled(w[i % B::PARTS][i / B::PARTS], 1 / SPLIT_SCALE, product);
+        });
 }
-DEVICE void add_product(float (&c)[4], halves<4> a, halves<2> b) {
-    mma(c, a, b, 1 / SPLIT_SCALE);
+
+// Z += w Y, likewise.
+template <class B>
+DEVICE void update(double (*tiles)[4], const double (*w)[1][4], const pack<double, 2> *y) {
+#pragma unroll
+    for (int i = 0; i < B::PARTS * B::SPAN; i++) {
+        const int part = i / B::SPAN, r = i % B::SPAN;
+        const pack<double, 2> b = y[32 * (r * B::PARTS + part) + threadIdx.x % 32];
+        mma(tiles[r], w[part][0], b.at[0], b.at[1]);
+    }
+}
+
+template <class B>
+DEVICE void update(float (*tiles)[4], const float (*w)[2][4], const halves<2> *y) {
+    struct shape {
+        enum : int {
+            LEFTS = B::PARTS,
+            TILES = B::SPAN,
+            STEPS = 1,
+            NEXT_LEFT = 1,
+            NEXT_TILE = B::PARTS,
+            NEXT_STEP = 0
+        };
+    };
+    split_products<shape>(
+        reinterpret_cast<const right_factor *>(y),
+        [&](int part, int) { return split<4>([&](int i) { return w[part][i / 4][i % 4]; }); },
+        [&](int, int r, const float(&product)[4]) {
+            add_scaled(tiles[r], 1 / SPLIT_SCALE, product);
+        });
 }
 
 template <class B, class R, class Fragment>
 DEVICE void apply_together(R (*tiles)[4], const Fragment *bundle) {
     R w[B::PARTS][B::STRIDE][4] = {};
-#pragma unroll
-    for (int r = 0; r < B::SPAN; r += B::STRIDE) {
-        const auto z = left_factor(tiles + r);
-#pragma unroll
-        for (int i = 0; i < B::STRIDE * B::PARTS; i++)
-            add_product(w[i % B::PARTS][i / B::PARTS], z, bundle[32 * (r * B::PARTS + i)]);
-    }
+    project<B>(w, tiles, bundle);
     if constexpr (B::PARTS == 2) { // from the products with V's two parts to V^H Z and i V^H Z
 #pragma unroll
         for (int i = 0; i < 2 * B::STRIDE; i++) {
@@ -72,13 +112,7 @@ DEVICE void apply_together(R (*tiles)[4], const Fragment *bundle) {
             second[0] = -imaginary_part;
         }
     }
-#pragma unroll
-    for (int part = 0; part < B::PARTS; part++) {
-        const auto products = left_factor(w[part]);
-#pragma unroll
-        for (int r = 0; r < B::SPAN; r++)
-            add_product(tiles[r], products, bundle[32 * ((B::SPAN + r) * B::PARTS + part)]);
-    }
+    update<B>(tiles, w, bundle + B::V_SIZE);
 }
 
 template <class B, class R, class Fragment>
@@ -88,7 +122,7 @@ DEVICE void apply_singly(R (*tiles)[4], const Fragment *bundle) {
     auto entry = [&](int r, int i) { return make<W>(tiles[r][i], tiles[r][2 + i % 2]); };
 #pragma unroll 1
     for (int c = 7; c >= 0; c--) {
-        const Fragment *column = bundle + 4 * (c - int(threadIdx.x % 32 / 4));
+        const Fragment *column = bundle + 4 * c + threadIdx.x % 4;
         W v[B::SPAN][2], dots[OWN] = {};
 #pragma unroll
         for (int r = 0; r < B::SPAN; r++) {
@@ -119,7 +153,6 @@ DEVICE void apply_singly(R (*tiles)[4], const Fragment *bundle) {
     }
 }
 
-// `bundle` is the lane's first fragment.
 template <class B>
 DEVICE void apply_bundle(typename B::real (*tiles)[4], const typename B::fragment *bundle) {
     if constexpr (B::TOGETHER)

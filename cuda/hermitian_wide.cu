@@ -12,7 +12,7 @@ constexpr int ROWS = GPU_TILE, COLS = GPU_BAND;
 // A tile of A, and one of x.
 template <class T> constexpr int SLOT = tiling<T>::SIZE + COLS *tiling<T>::INNER_PITCH;
 
-template <class T> __shared__ split_tile<T, 2, COLS> split_x;
+template <class T> __shared__ split_tile<T, COLS> split_x;
 
 template <bool SPLIT, bool TRANSPOSED, class W, class T>
 DEVICE void multiply_slot(tile_sum<W> (&sums)[2][tiling<T>::WARP_TILES], const T *slot) {
@@ -24,14 +24,7 @@ DEVICE void multiply_slot(tile_sum<W> (&sums)[2][tiling<T>::WARP_TILES], const T
     };
     const T *x = slot + S::SIZE + warp / 4 * 32 * S::INNER_PITCH;
     if constexpr (SPLIT) {
-        split_x<T>.template fill<true>(slot + S::SIZE);
-        __syncthreads();
-        multiply_split<TRANSPOSED, false>(
-            sums,
-            [&](int row, int k, int part) {
-                return split_part<4, TRANSPOSED>(slot, warp % 4 * 32 + row, k, part);
-            },
-            [&](int col, int k, int part) { return split_x<T>(warp / 4 * 32 + col, k, part); });
+        multiply_split<TRANSPOSED, false>(sums, slot, slot + S::SIZE, split_x<T>);
     } else if constexpr (ON_TENSOR_CORES<T>) {
 #pragma unroll
         for (int k = 0; k < S::DEPTH; k += 8) {

@@ -29,29 +29,24 @@ template <int N, class Entry> DEVICE halves<N> split(Entry entry) {
     return x;
 }
 
-DEVICE void mma(float (&c)[4], const __half2 (&a)[4], const __half2 (&b)[2]) {
-#if __CUDA_ARCH__ >= 800
-    auto bits = [](const __half2 &x) { return reinterpret_cast<const unsigned &>(x); };
-    asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-                 "{%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
-                 : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-                 : "r"(bits(a[0])), "r"(bits(a[1])), "r"(bits(a[2])), "r"(bits(a[3])),
-                   "r"(bits(b[0])), "r"(bits(b[1])));
-#else
-    (void)c, (void)a, (void)b, __trap();
-#endif
+DEVICE unsigned bits_of(const __half2 &x) {
+    return reinterpret_cast<const unsigned &>(x);
 }
 
-// c += factor a b. Tensor cores truncate their sums, and such errors all lean one way. So these
-// start from zero, take the large terms last, and are added to c with rounding.
-DEVICE void mma(float (&c)[4], const halves<4> &a, const halves<2> &b, float factor) {
-    float sum[4] = {};
-    mma(sum, a.low, b.high);
-    mma(sum, a.high, b.low);
-    mma(sum, a.high, b.high);
+// All lanes' parts of a right factor, in the order that wgmma and ldmatrix read shared memory.
+struct alignas(16) right_factor {
+    __half2 high[2][32], low[2][32];
+
+    DEVICE void set_lane(const halves<2> &x) {
+        for (int i = 0; i < 2; i++)
+            high[i][threadIdx.x % 32] = x.high[i], low[i][threadIdx.x % 32] = x.low[i];
+    }
+};
+
+DEVICE void add_scaled(float (&c)[4], float factor, const float (&product)[4]) {
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        c[i] = mad(factor, sum[i], c[i]);
+        c[i] = mad(factor, product[i], c[i]);
 }
 
 // The share of such a product that a wave still loses to truncation, on average. It is from a model

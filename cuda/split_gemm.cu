@@ -1,6 +1,7 @@
 // c = alpha op(a) op(b) + beta c, by split products.
 //
-// A thread block owns 128 by 128 entries of c, and a warp 64 rows of 64 real or 32 complex columns.
+// A thread block owns 128 by 128 entries of c, and a warp 32 rows of 128 real or 64 complex
+// columns.
 #include "tiles.cuh"
 
 namespace {
@@ -21,8 +22,7 @@ DEVICE void load_factor(T *tile, const matrix<T> &x, int64_t outer, int64_t inne
 
 template <class T> struct factor_memory {
     T a[2][tiling<T>::SIZE], b[2][tiling<T>::SIZE];
-    split_tile<T, 4> left;
-    split_tile<T, 2> right;
+    split_tile<T, GPU_TILE> split_b;
 };
 
 template <class T> union gemm_memory {
@@ -67,35 +67,26 @@ __global__ __launch_bounds__(tiling<T>::THREADS,
                   left = int64_t(blockIdx.y) * GPU_TILE;
     if (top >= c.rows)
         return;
-    const unsigned warp = threadIdx.x / 32, warp_top = warp % 2 * 64,
-                   warp_left = warp / 2 * 8 * S::WARP_TILES;
-    const int count = int(ceil_div(ADJOINT_A ? a.rows : a.cols, S::DEPTH));
-    tile_sum<T> sums[4][S::WARP_TILES];
-    for (int i = -2; i < count; i++) { // a slot is free again as soon as its tiles are split
-        if (i >= 0) {
-            wait_for_copies<1>();
-            __syncthreads();
-            memory.left.template fill<ADJOINT_A>(memory.a[i & 1]);
-            memory.right.template fill<!ADJOINT_B>(memory.b[i & 1]);
-            __syncthreads();
-        }
-        if (i + 2 < count) {
-            load_factor<ADJOINT_A>(memory.a[i & 1], a, top, (i + 2) * S::DEPTH);
-            load_factor<!ADJOINT_B>(memory.b[i & 1], b, left, (i + 2) * S::DEPTH);
-        }
-        commit_copies();
-        if (i >= 0)
-            multiply_split<ADJOINT_A, ADJOINT_B>(
-                sums,
-                [&](int row, int k, int part) { return memory.left(warp_top + row, k, part); },
-                [&](int col, int k, int part) { return memory.right(warp_left + col, k, part); });
-    }
-    __syncthreads();
-    const int row = warp_top + threadIdx.x % 32 / 4, col = warp_left + threadIdx.x % 4 * 2;
+    constexpr int TILES = 2 * S::WARP_TILES;
+    tile_sum<T> sums[2][TILES];
+    int inner = 0;
+    pipeline(
+        int(ceil_div(ADJOINT_A ? a.rows : a.cols, S::DEPTH)), 2,
+        [&](int slot) {
+            load_factor<ADJOINT_A>(memory.a[slot], a, top, inner);
+            load_factor<!ADJOINT_B>(memory.b[slot], b, left, inner);
+            inner += S::DEPTH;
+        },
+        [&](int slot) {
+            multiply_split<ADJOINT_A, ADJOINT_B>(sums, memory.a[slot], memory.b[slot],
+                                                 memory.split_b);
+        });
+    const int warp = threadIdx.x / 32, row = warp % 4 * 32 + threadIdx.x % 32 / 4,
+              col = warp / 4 * 8 * TILES + threadIdx.x % 4 * 2;
 #pragma unroll
-    for (int n = 0; n < S::WARP_TILES; n++)
+    for (int n = 0; n < TILES; n++)
 #pragma unroll
-        for (int i = 0; i < 16; i++)
+        for (int i = 0; i < 8; i++)
             all.sums[col + 8 * n + i % 2][row + i / 2 * 8] = sums[i / 4][n][i % 4];
     __syncthreads();
     store_sums(c, top, left, all, alpha, beta);

@@ -4,7 +4,7 @@
 // those of the stored matrix, so it is DOWN if the sums go down them.
 #pragma once
 
-#include "split.cuh"
+#include "split_products.cuh"
 
 // A warp's results are WARP_TILES times 8 columns wide. The pitches spread the lanes of a fragment
 // over all banks.
@@ -42,70 +42,86 @@ DEVICE void load_tile(T *to, int pitch, const T *from, int64_t ld, int rows, int
         copy_async<16>(to + (first + col) * pitch + row, from, first + col < cols && valid);
 }
 
-// One part of a left factor's 16 rows, with N = 4, or of a right one's 8 columns, with N = 2.
-template <int N, bool DOWN, class T>
-DEVICE halves<N> split_part(const T *tile, int outer, int inner, int part) {
-    const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4;
-    return split<N>([&](int i) {
-        const T x = tile[place_in_tile<T, DOWN>(outer + g + i % N / 2 * 8,
-                                                inner + t + (i / N * 2 + i % 2) * 4)];
-        return SPLIT_SCALE * (part ? im(x) : re(x));
-    });
+template <class T> DEVICE float scaled_part(T x, int part) {
+    return SPLIT_SCALE * (part ? im(x) : re(x));
 }
 
-// A tile's halves, in the order that the lanes read them. Splitting takes nearly as long as the
-// products, so the warps share it out.
-template <class T, int N, int LENGTH = GPU_TILE> struct split_tile {
-    static constexpr int PARTS = parts_of<T>, STEPS = tiling<T>::DEPTH / 16, OUTER = 4 * N;
-    uint4 words[LENGTH / OUTER * STEPS * PARTS * N / 2][32];
+// The halves of a tile of WIDTH columns, by 16 terms, by 8 columns, by real and imaginary part.
+template <class T, int WIDTH> struct split_tile {
+    using S = tiling<T>;
+    static constexpr int PARTS = parts_of<T>, STEPS = S::DEPTH / 16;
+    right_factor factors[STEPS][WIDTH / 8][PARTS];
 
+    // A thread splits 8 terms of a column at a time. Lane t multiplies terms t and t + 4.
     template <bool DOWN> DEVICE void fill(const T *tile) {
-        constexpr int SHARE = LENGTH / OUTER / (tiling<T>::THREADS / 32),
-                      COUNT = SHARE * STEPS * PARTS;
-        const int first = threadIdx.x / 32 * SHARE;
-        halves<N> x[COUNT];
+        constexpr unsigned COUNT = WIDTH * 2 * STEPS;
 #pragma unroll
-        for (int i = 0; i < COUNT; i++)
-            x[i] = split_part<N, DOWN>(tile, (first + i / PARTS / STEPS) * OUTER,
-                                       i / PARTS % STEPS * 16, i % PARTS);
+        for (unsigned first = 0; first < COUNT; first += S::THREADS) {
+            if (COUNT < S::THREADS && threadIdx.x >= COUNT)
+                break;
+            const unsigned col = threadIdx.x % WIDTH,
+                           eight = first / WIDTH + threadIdx.x % S::THREADS / WIDTH;
+            const T *terms = tile + place_in_tile<T, DOWN>(col, 8 * eight);
+            pack<T, S::VECTOR> x[8 / S::VECTOR];
 #pragma unroll
-        for (int w = 0; w < COUNT * N / 2; w++)
-            words[first * STEPS * PARTS * N / 2 + w][threadIdx.x % 32] =
-                reinterpret_cast<const uint4 *>(x)[w];
-    }
-
-    DEVICE halves<N> operator()(unsigned outer, unsigned inner, int part) const {
-        const unsigned index = (outer / OUTER * STEPS + inner / 16) * PARTS + part;
-        halves<N> x;
+            for (int i = 0; i < 8; i++)
+                if (!DOWN)
+                    x[i / S::VECTOR].at[i % S::VECTOR] = terms[i * S::ROW_PITCH];
+                else if (i % S::VECTOR == 0)
+                    x[i / S::VECTOR] = *reinterpret_cast<const pack<T, S::VECTOR> *>(terms + i);
 #pragma unroll
-        for (int w = 0; w < N / 2; w++)
-            reinterpret_cast<uint4 *>(&x)[w] = words[index * N / 2 + w][threadIdx.x % 32];
-        return x;
-    }
-};
-
-// Adds to a warp's results the split product of two tiles, or of their conjugates. The factors come
-// as a(row, inner, part) and b(column, inner, part), counted from the warp's first.
-template <bool CONJUGATE_A, bool CONJUGATE_B, class T, int M, int N, class Left, class Right>
-DEVICE void multiply_split(tile_sum<T> (&sums)[M][N], Left a, Right b) {
-    constexpr int PARTS = parts_of<T>;
-    constexpr float UNIT = 1 / (SPLIT_SCALE * SPLIT_SCALE), SIGN_A = CONJUGATE_A ? -1 : 1,
-                    SIGN_B = CONJUGATE_B ? -1 : 1;
-#pragma unroll 1
-    for (int k = 0; k < tiling<T>::DEPTH; k += 16) {
-        halves<2> cols[N * PARTS];
-#pragma unroll
-        for (int j = 0; j < N * PARTS; j++)
-            cols[j] = b(j / PARTS * 8, k, j % PARTS);
-#pragma unroll
-        for (int i = 0; i < M * PARTS; i++) {
-            const halves<4> rows = a(i / PARTS * 16, k, i % PARTS);
-#pragma unroll
-            for (int j = 0; j < N * PARTS; j++) {
-                const int p = i % PARTS, q = j % PARTS;
-                const float sign = (p ? SIGN_A : 1) * (q ? SIGN_B : 1) * (p && q ? -1 : 1);
-                mma(sums[i / PARTS][j / PARTS].part[p ^ q], rows, cols[j], sign * UNIT);
+            for (int part = 0; part < PARTS; part++) {
+                const halves<4> h = split<4>([&](int i) {
+                    const int k = i / 2 + i % 2 * 4;
+                    return scaled_part(x[k / S::VECTOR].at[k % S::VECTOR], part);
+                });
+                right_factor &to = factors[eight / 2][col / 8][part];
+                reinterpret_cast<uint4 *>(to.high[eight % 2])[col % 8] = as_words(h.high);
+                reinterpret_cast<uint4 *>(to.low[eight % 2])[col % 8] = as_words(h.low);
             }
         }
     }
+
+    static DEVICE uint4 as_words(const __half2 (&x)[4]) {
+        return {bits_of(x[0]), bits_of(x[1]), bits_of(x[2]), bits_of(x[3])};
+    }
+};
+
+// Adds op(a) op(b) to the warps' results, for two tiles. A warp owns 32 rows, of all the columns or
+// of half the complex ones.
+template <bool ADJOINT_A, bool ADJOINT_B, class T, int N, int WIDTH>
+DEVICE void multiply_split(tile_sum<T> (&sums)[2][N], const T *a, const T *b,
+                           split_tile<T, WIDTH> &split_b) {
+    constexpr int PARTS = parts_of<T>;
+    constexpr float UNIT = 1 / (SPLIT_SCALE * SPLIT_SCALE), SIGN_A = ADJOINT_A ? -1 : 1,
+                    SIGN_B = ADJOINT_B ? -1 : 1;
+    const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4, warp = threadIdx.x / 32;
+    split_b.template fill<!ADJOINT_B>(b);
+    publish_right_factors();
+    __syncthreads();
+    a += place_in_tile<T, ADJOINT_A>(warp % 4 * 32 + g, t);
+    struct shape {
+        enum : int {
+            LEFTS = 2 * PARTS,
+            TILES = WIDTH / 8,
+            STEPS = tiling<T>::DEPTH / 16,
+            NEXT_LEFT = 0,
+            NEXT_TILE = 1,
+            NEXT_STEP = TILES * PARTS
+        };
+    };
+    split_products<shape>(
+        split_b.factors[0][PARTS == 2 ? from_lane(warp / 4, 0) * N : 0],
+        [&](int i, int step) {
+            return split<4>([&](int e) {
+                const int row = i / PARTS * 16 + e % 4 / 2 * 8,
+                          term = 16 * step + e / 4 * 8 + e % 2 * 4;
+                return scaled_part(a[place_in_tile<T, ADJOINT_A>(row, term)], i % PARTS);
+            });
+        },
+        [&](int i, int j, const float(&product)[4]) {
+            const int p = i % PARTS, q = j % PARTS;
+            const float sign = (p ? SIGN_A : 1) * (q ? SIGN_B : 1) * (p && q ? -1 : 1);
+            add_scaled(sums[i / PARTS][j / PARTS].part[p ^ q], sign * UNIT, product);
+        });
 }

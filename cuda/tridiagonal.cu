@@ -56,14 +56,14 @@ DEVICE void offer(double *by_warp, double term) {
 }
 
 DEVICE double total(const double *by_warp) {
-    double sum = by_warp[threadIdx.x % WARPS];
+    double sum = threadIdx.x % WARPS < blockDim.x / 32 ? by_warp[threadIdx.x % WARPS] : 0;
 #pragma unroll
     for (int mask = WARPS / 2; mask; mask /= 2)
         sum += from_partner(sum, mask);
     return sum;
 }
 
-// A thread also owns EACH rows of the vectors.
+// A thread also owns EACH rows of the vectors. Threads that would own none are not launched.
 template <class T, int EACH>
 __global__ __launch_bounds__(THREADS, 1) void tridiagonalize(matrix<T> a, matrix<T> diagonals,
                                                              matrix<T> inverse_taus,
@@ -77,7 +77,8 @@ __global__ __launch_bounds__(THREADS, 1) void tridiagonalize(matrix<T> a, matrix
     auto x_at = [&](int i) { return (1 / BOOST<T>)*convert<W>(x[i]); };
     // Calls visit(a column's entries, its number) on this warp's columns from `first` on.
     auto for_columns = [&](int first, auto visit) {
-        for (int k = threadIdx.x / 32, col; (col = k * blocks + int(blockIdx.x)) < n; k += WARPS)
+        for (int k = threadIdx.x / 32, col; (col = k * blocks + int(blockIdx.x)) < n;
+             k += blockDim.x / 32)
             if (col >= first && k >= first_cached)
                 visit(cache + (k - first_cached) * n, col);
             else if (col >= first)
@@ -175,7 +176,8 @@ cudaError_t launch_tridiagonalize(const gpu *g, const operation *op) {
             inverse_taus(op->tridiagonal.inverse_taus);
         auto *work = array_of<doubled<T>>(op->tridiagonal.work);
         const int n = int(a.rows), room = g->shared_bytes - STATIC_SHARED;
-        const int blocks = min(g->processors, int(ceil_div(n, WARPS))),
+        const int warps = min(WARPS, int(ceil_div(n, 32))),
+                  blocks = min(g->processors, int(ceil_div(n, warps))),
                   each = int(ceil_div(n, blocks)), column_bytes = n * int(sizeof(T)),
                   cached = min(each, room / column_bytes - 3);
         int first_cached = each - cached;
@@ -185,7 +187,7 @@ cudaError_t launch_tridiagonalize(const gpu *g, const operation *op) {
                                           : tridiagonalize<T, (MOST + THREADS - 1) / THREADS>;
         mark_unwritten(g, work, size_t(tridiagonal_work_bytes(n, op->tridiagonal.a.type)));
         allow_shared(kernel, room);
-        cudaLaunchCooperativeKernel((const void *)kernel, unsigned(blocks), THREADS, arguments,
-                                    size_t((3 + cached) * column_bytes), g->stream);
+        cudaLaunchCooperativeKernel((const void *)kernel, unsigned(blocks), unsigned(32 * warps),
+                                    arguments, size_t((3 + cached) * column_bytes), g->stream);
     });
 }

@@ -6,13 +6,14 @@ namespace {
 constexpr int WARPS = 4, THREADS = 32 * WARPS;
 template <class B> constexpr int PACKING_WARPS = B::SPLITS ? 1 : 4;
 
-// Of the numbers entry(0), entry(1) and so on.
+// Writes a warp's fragment, of each lane's numbers entry(0), entry(1) and so on.
 template <class B, class Entry>
-DEVICE typename B::fragment make_fragment(Entry entry, double factor) {
+DEVICE void write_fragment(typename B::fragment *to, Entry entry, double factor) {
     if constexpr (B::SPLITS)
-        return split<2>([&](int i) { return B::SCALE * factor * entry(i); });
+        reinterpret_cast<right_factor *>(to)->set_lane(
+            split<2>([&](int i) { return B::SCALE * factor * entry(i); }));
     else
-        return {{entry(0), entry(1)}};
+        to[threadIdx.x % 32] = {{entry(0), entry(1)}};
 }
 
 // A warp turns the columns of V into those of -V T. `gram` comes with tau on its diagonal.
@@ -94,8 +95,7 @@ __global__ __launch_bounds__(32 *
                     is_y ? v[k][8 * r + g] : v[r % B::STRIDE * 8 + g][r / B::STRIDE * WIDTH + k];
                 return f % B::PARTS ? im(x) : re(x);
             };
-            out[is_y * B::V_SIZE + 32 * f + lane] =
-                make_fragment<B>(entry, is_y ? 1 + 2 * TRUNCATED : 1);
+            write_fragment<B>(out + is_y * B::V_SIZE + 32 * f, entry, is_y ? 1 + 2 * TRUNCATED : 1);
         }
     };
     write(false);
@@ -132,11 +132,12 @@ __global__ __launch_bounds__(THREADS) void apply_segment(matrix<typename B::entr
 #pragma unroll
         for (int bundle = 0; bundle < B::COUNT; bundle++) {
             wait_for_copies<0>();
+            if constexpr (B::SPLITS)
+                publish_right_factors();
             __syncthreads();
             if (bundle + 1 < B::COUNT || segment.steps > 1)
                 fetch(1 - bundle % 2);
-            apply_bundle<B>(window + (B::COUNT - 1 - bundle) * B::STRIDE,
-                            &bundles[bundle % 2][threadIdx.x % 32]);
+            apply_bundle<B>(window + (B::COUNT - 1 - bundle) * B::STRIDE, bundles[bundle % 2]);
         }
 #pragma unroll
         for (int r = 0; r < WINDOW - SLIDE; r++) {

@@ -8,10 +8,12 @@
 
 namespace {
 
-constexpr int WARPS = 8, THREADS = 32 * WARPS, SLOTS = 4;
+constexpr int SLOTS = 4;
 
 template <class B> struct run_memory {
     using T = typename B::entry;
+    // As many as the registers allow.
+    static constexpr int WARPS = B::SPLITS && B::PARTS == 1 ? 12 : 8, THREADS = 32 * WARPS;
     static constexpr int PER_SLOT = B::SPLITS ? 1 : 2 / B::PARTS;
     static constexpr int PITCH =
         BAND + (parts_of<T> == 2 ? 16 / sizeof(T) : 8); // no bank conflicts
@@ -79,7 +81,7 @@ DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packe
     using R = typename B::real;
     using layout = run_memory<B>;
     constexpr int FILLS = B::COUNT / layout::PER_SLOT; // in a step
-    constexpr int TILE_BYTES = 8 * sizeof(T);
+    constexpr int WARPS = layout::WARPS, THREADS = layout::THREADS, TILE_BYTES = 8 * sizeof(T);
     static_assert(FILLS % (2 * SLOTS) == 0, "every step must see the same phases");
     // The first of the tiles that enter and leave the window in a step, counted from its top.
     constexpr int ENTERING = UP ? -SLIDE : WINDOW, LEAVING = UP ? WINDOW - SLIDE : 0;
@@ -143,10 +145,12 @@ DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packe
             for (int i = r; i < r + B::STRIDE; i++)
                 if (i < SLIDE)
                     unpark(i, window[i]);
-            apply_bundle<B>(window + r, &memory.ring[index % SLOTS][within * B::SIZE + lane]);
+            apply_bundle<B>(window + r, &memory.ring[index % SLOTS][within * B::SIZE]);
             if (within == layout::PER_SLOT - 1) {
-                // An arrival alone does not hold the copy engine back until these reads are done.
-                order_with_copy_engine();
+                // An arrival alone does not hold the copy engine back until the lanes' reads are
+                // done.
+                if constexpr (!(B::SPLITS && HAS_WGMMA))
+                    order_with_copy_engine();
                 arrive(&memory.empty[index % SLOTS]);
             }
 #pragma unroll
@@ -200,8 +204,9 @@ DEVICE void slide(const matrix<T> &, const wave_place &, const void *) {
 #endif
 
 template <class B, bool UP>
-__global__ __launch_bounds__(THREADS, 1) void apply_segment(matrix<typename B::entry> z,
-                                                            wave_place place, const void *packed) {
+__global__ __launch_bounds__(run_memory<B>::THREADS,
+                             1) void apply_segment(matrix<typename B::entry> z, wave_place place,
+                                                   const void *packed) {
     slide<B, UP>(z, place, packed);
 }
 
@@ -211,10 +216,11 @@ void apply_segments_on_hopper(const gpu *g, const operation *op, const wave_plac
     for_arithmetic(g, op, [&](auto zero, auto splits) {
         using T = decltype(zero);
         using B = bundling<T, decltype(splits)::value>;
-        static_assert(sizeof(run_memory<B>) <= HOPPER_SHARED_BYTES);
+        using layout = run_memory<B>;
+        static_assert(sizeof(layout) <= HOPPER_SHARED_BYTES);
         auto *kernel = op->adjoint ? apply_segment<B, true> : apply_segment<B, false>;
-        allow_shared(kernel, sizeof(run_memory<B>));
-        kernel<<<segment_grid<B>(op, place, WARPS), THREADS, sizeof(run_memory<B>), g->stream>>>(
-            matrix<T>(op->wave.z), place, op->wave.work.data);
+        allow_shared(kernel, sizeof(layout));
+        kernel<<<segment_grid<B>(op, place, layout::WARPS), layout::THREADS, sizeof(layout),
+                 g->stream>>>(matrix<T>(op->wave.z), place, op->wave.work.data);
     });
 }

@@ -57,7 +57,7 @@ typedef struct {
 } level_shape;
 
 /* A root further from a chunk than the chunk's half width is interpolated with a relative error
- * under (2 + sqrt 3)^-32 = 5e-19. */
+ * under (2 + sqrt 3)^-32 = 5e-19. Single precision needs only an eighth of the width, for 2^-32. */
 enum { CHEBYSHEV_NODES = 32 };
 
 HOST_DEVICE int64_t merge_start(const level_shape *l, int64_t merge) {

@@ -105,7 +105,7 @@ void deflate_merge(const host_tree *tree, double *values, const level_shape *sha
 
 /* Poles and roots interlace, so the poles alone say which sources are far from a chunk. */
 void find_near_sources(const merge_level *level, const level_shape *shape, int64_t merge,
-                       bool adjoint) {
+                       const tree_shape *tree) {
     const merge_pole *poles = (const merge_pole *)level->poles.data;
     merge_slot *slots = (merge_slot *)level->slots.data;
     const int64_t first = merge_start(shape, merge), kept_end = first + slots[first].kept;
@@ -113,8 +113,8 @@ void find_near_sources(const merge_level *level, const level_shape *shape, int64
         const int64_t end = min64(begin + shape->chunk, kept_end);
         const double low = poles[begin].value,
                      high = highest_target(poles, (const merge_root *)level->roots.data, end,
-                                           kept_end, adjoint),
-                     reach = (high - low) / 2;
+                                           kept_end, tree->adjoint),
+                     reach = (high - low) * tree->reach;
         int64_t near_first = begin, near_end = end;
         while (near_first > first && low - poles[near_first].value < reach)
             near_first--;

@@ -14,6 +14,6 @@ void deflate_merge(const host_tree *tree, double *values, const level_shape *sha
 /* Once a merge with chunks has its roots: narrows each chunk's near sources, which were all. A lone
  * pole has no width to interpolate over, and keeps them. */
 void find_near_sources(const merge_level *level, const level_shape *shape, int64_t merge,
-                       bool adjoint);
+                       const tree_shape *tree);
 
 #endif

@@ -3,15 +3,6 @@
 
 #include "dist/staging.h"
 
-void reduce_to_tridiagonal(rank *r, const workspace *w) {
-    const view a = triangle_column(&w->matrix, 0);
-    submit(r->device,
-           &(operation){OP_TRIDIAGONALIZE, .tridiagonal = {a, w->band, w->inverse_taus, w->work}});
-    download(r, w->host_entries, w->band);
-    if (!view_empty(w->slab.vectors))
-        fill_upper(r->device, a, UPPER_ZERO);
-}
-
 /* V^H V for a lower triangular V, a few rows at a time. Where rows of A repeat, so do the terms of
  * these sums, and the errors of one long sum all lean one way. */
 static void gram_matrix(device *d, view gram, view v) {
@@ -23,14 +14,26 @@ static void gram_matrix(device *d, view gram, view v) {
 }
 
 /* All the reflectors together are I - V inv(L)^H V^H. L is the lower triangle of V^H V, with
- * 1 / conj(tau) on its diagonal. */
+ * 1 / conj(tau) on its diagonal. Its many short calls are made here, while the host would only wait
+ * for the reduction. */
+void reduce_to_tridiagonal(rank *r, const workspace *w) {
+    device *d = r->device;
+    const view a = triangle_column(&w->matrix, 0), l = w->slab.gram;
+    submit(d,
+           &(operation){OP_TRIDIAGONALIZE, .tridiagonal = {a, w->band, w->inverse_taus, w->work}});
+    if (!view_empty(l)) {
+        fill_upper(d, a, UPPER_ZERO);
+        gram_matrix(d, l, a);
+        copy(d, view_diagonals(l, 1), w->inverse_taus);
+    }
+    download(r, w->host_entries, w->band);
+}
+
 void apply_tridiagonal_reflectors(rank *r, const workspace *w, view vectors) {
     device *d = r->device;
-    const view v = triangle_column(&w->matrix, 0), l = w->slab.gram,
+    const view v = triangle_column(&w->matrix, 0),
                projection = view_cols(w->slab.projection, 0, vectors.cols);
-    gram_matrix(d, l, v);
-    copy(d, view_diagonals(l, 1), w->inverse_taus);
     gemm(d, 'C', 'N', 1, v, vectors, 0, projection);
-    trsm(d, 'L', 'C', l, projection);
+    trsm(d, 'L', 'C', w->slab.gram, projection);
     gemm(d, 'N', 'N', -1, v, projection, 1, vectors);
 }

@@ -110,7 +110,7 @@ static void merge_one_level(rank *r, const workspace *w, int index) {
     if (!shape.chunk || view_empty(tree->leaves))
         return;
     for (int64_t merge = 0; merge < shape.merges && !rank_failed(r); merge++)
-        find_near_sources(&host->level, &shape, merge, tree->shape.adjoint);
+        find_near_sources(&host->level, &shape, merge, &tree->shape);
     upload(r, level->slots, host->level.slots);
 }
 

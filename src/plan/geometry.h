@@ -41,6 +41,7 @@ typedef struct {
     int depth;      /* levels of merges; under the last are single rows */
     int leaf_level; /* this level and those under it are multiplied out into dense leaves */
     bool adjoint;   /* the tree is applied upward */
+    double reach;   /* of a chunk's near sources, as a fraction of its width */
 } tree_shape;
 
 tree_shape shape_of_tree(const plan *p);

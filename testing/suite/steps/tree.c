@@ -142,8 +142,10 @@ void tree_interpolation(void) {
     check_step_case(check_gap, rig_for_order(1, 2600), ELEMENT_D, 2600);
     check_step_case(check_interpolation, forward_rig(1101), ELEMENT_Z, 1101);
     check_step_case(check_gap, forward_rig(2052), ELEMENT_D, 2052);
+    check_step_case(check_gap, forward_rig(1102), ELEMENT_S, 1102);
     if (!gpu_cases)
         return;
     check_step_case(check_proxies, small_rig(1), ELEMENT_D, 8201);
     check_step_case(check_proxies, forward_rig(4101), ELEMENT_D, 4101);
+    check_step_case(check_proxies, forward_rig(4102), ELEMENT_S, 4102);
 }
