@@ -35,7 +35,9 @@ static bool is_spread(job j, const machine *m) {
 
 /* LAPACK beats the host's reference kernels at every size. The GPU's figures are measured. */
 static bigeig_method fastest_method(job j, const machine *m) {
-    if (m->kind->is_gpu && j.n >= 64 && j.n <= max_tridiagonal_order(j.type))
+    const int64_t last_one_stage =
+        min64(max_tridiagonal_order(j.type), is_complex(j.type) ? 1536 : 2048);
+    if (m->kind->is_gpu && j.n >= 64 && j.n <= last_one_stage)
         return BIGEIG_METHOD_ONE_STAGE;
     return (m->kind->is_gpu ? j.n >= 64 : is_spread(j, m)) ? BIGEIG_METHOD_TWO_STAGE
                                                            : BIGEIG_METHOD_DIRECT;

@@ -14,7 +14,7 @@ typedef struct {
     int64_t n;
     char precision, jobz;
     int itype;
-    double seconds; /* on one H100; in single precision, on an H200 */
+    double seconds; /* on one H100 */
 } timed_run;
 
 static void expect_estimates(const timed_run *runs, int64_t count, double error) {
@@ -29,23 +29,21 @@ static void expect_estimates(const timed_run *runs, int64_t count, double error)
 
 /* None of these runs was part of the fit. Small ones vary more with the host. */
 static void estimates_are_near_measurements(void) {
-    static const timed_run large[] = {{16384, 'd', 'V', 0, 0.818}, {32768, 'd', 'V', 0, 5.05},
-                                      {92673, 'd', 'V', 0, 98.5},  {98304, 'd', 'V', 0, 116.7},
-                                      {32768, 'd', 'N', 0, 1.568}, {32768, 's', 'V', 0, 3.157},
-                                      {16384, 'z', 'V', 0, 2.474}, {16384, 'd', 'V', 1, 1.18}},
-                           small[] = {{4096, 'd', 'V', 0, 0.061}, {8192, 'd', 'V', 0, 0.186}};
+    static const timed_run large[] = {{16384, 'd', 'V', 0, 0.822}, {32768, 'd', 'V', 0, 5.08},
+                                      {92673, 'd', 'V', 0, 98.4},  {98304, 'd', 'V', 0, 116.7},
+                                      {32768, 'd', 'N', 0, 1.571}, {32768, 's', 'V', 0, 2.809},
+                                      {16384, 'z', 'V', 0, 2.415}, {16384, 'd', 'V', 1, 1.174}},
+                           small[] = {{4096, 'd', 'V', 0, 0.06}, {8192, 'd', 'V', 0, 0.184}};
     expect_estimates(large, COUNT(large), 0.1);
     expect_estimates(small, COUNT(small), 0.2);
 }
 
-/* The two in double precision were timed with slower kernels for the chase and the tree. */
 static void estimates_hold_for_other_jobs(void) {
-    static const timed_run close[] = {{92673, 's', 'V', 0, 56.66},
-                                      {16384, 's', 'V', 0, 0.582},
-                                      {16384, 'c', 'V', 0, 1.429},
-                                      {46341, 'c', 'N', 0, 7.3},
-                                      {65536, 'd', 'V', 1, 56.2}},
-                           rough[] = {{1024, 'd', 'V', 0, 0.0073}};
+    static const timed_run close[] = {{92673, 's', 'V', 0, 48.94},  {16384, 's', 'V', 0, 0.535},
+                                      {16384, 'c', 'V', 0, 1.214},  {46341, 'c', 'N', 0, 6.385},
+                                      {131073, 's', 'N', 0, 37.52}, {92673, 'd', 'N', 0, 27.96},
+                                      {50000, 'z', 'V', 0, 54.67},  {65536, 'd', 'V', 1, 51.26}},
+                           rough[] = {{1024, 'd', 'V', 0, 0.00663}};
     expect_estimates(close, COUNT(close), 0.1);
     expect_estimates(rough, COUNT(rough), 0.2);
 }
