@@ -7,8 +7,8 @@ if(BIGEIG_CUDA)
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90)
     set(default_architectures ON)
   endif()
-  set(CMAKE_CUDA_RUNTIME_LIBRARY None) # each target names its own
   enable_language(CUDA)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY None) # each target names its own
   # From Hopper's PTX, these cards would do single precision on their slow double units.
   if(default_architectures AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
     list(APPEND CMAKE_CUDA_ARCHITECTURES 120-virtual)

@@ -109,11 +109,15 @@ DEVICE void publish_right_factors() {}
 
 // The lane's high halves, then its low ones.
 DEVICE uint4 read_lane(const right_factor *x) {
-    uint4 b;
+    uint4 b = {};
+#if __CUDA_ARCH__ >= 800
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3},[%4];"
                  : "=r"(b.x), "=r"(b.y), "=r"(b.z), "=r"(b.w)
                  : "r"(unsigned(__cvta_generic_to_shared(x)) + threadIdx.x % 32 * 16)
                  : "memory");
+#else
+    (void)x, __trap();
+#endif
     return b;
 }
 

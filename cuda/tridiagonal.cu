@@ -63,7 +63,8 @@ DEVICE double total(const double *by_warp) {
     return sum;
 }
 
-// A thread also owns EACH rows of the vectors. Threads that would own none are not launched.
+// A thread also owns EACH rows of the vectors, THREADS apart. Warps that would own none are not
+// launched, which happens only if EACH is 1.
 template <class T, int EACH>
 __global__ __launch_bounds__(THREADS, 1) void tridiagonalize(matrix<T> a, matrix<T> diagonals,
                                                              matrix<T> inverse_taus,

@@ -132,7 +132,7 @@ __global__ __launch_bounds__(THREADS) void apply_segment(matrix<typename B::entr
 #pragma unroll
         for (int bundle = 0; bundle < B::COUNT; bundle++) {
             wait_for_copies<0>();
-            if constexpr (B::SPLITS)
+            if constexpr (B::SPLITS) // matters only for a Hopper with less shared memory
                 publish_right_factors();
             __syncthreads();
             if (bundle + 1 < B::COUNT || segment.steps > 1)

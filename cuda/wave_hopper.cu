@@ -148,7 +148,7 @@ DEVICE void slide(const matrix<T> &z, const wave_place &place, const void *packe
             apply_bundle<B>(window + r, &memory.ring[index % SLOTS][within * B::SIZE]);
             if (within == layout::PER_SLOT - 1) {
                 // An arrival alone does not hold the copy engine back until the lanes' reads are
-                // done.
+                // done. Those of wgmma have ended at its wait.
                 if constexpr (!(B::SPLITS && HAS_WGMMA))
                     order_with_copy_engine();
                 arrive(&memory.empty[index % SLOTS]);

@@ -14,18 +14,22 @@ static void gram_matrix(device *d, view gram, view v) {
 }
 
 /* All the reflectors together are I - V inv(L)^H V^H. L is the lower triangle of V^H V, with
- * 1 / conj(tau) on its diagonal. Its many short calls are made here, while the host would only wait
- * for the reduction. */
+ * 1 / conj(tau) on its diagonal. */
+static void form_l(device *d, const workspace *w) {
+    gram_matrix(d, w->slab.gram, triangle_column(&w->matrix, 0));
+    copy(d, view_diagonals(w->slab.gram, 1), w->inverse_taus);
+}
+
+/* L takes many short calls. They are best made here, while the host would only wait. */
 void reduce_to_tridiagonal(rank *r, const workspace *w) {
     device *d = r->device;
-    const view a = triangle_column(&w->matrix, 0), l = w->slab.gram;
+    const view a = triangle_column(&w->matrix, 0);
     submit(d,
            &(operation){OP_TRIDIAGONALIZE, .tridiagonal = {a, w->band, w->inverse_taus, w->work}});
-    if (!view_empty(l)) {
+    if (!view_empty(w->slab.vectors))
         fill_upper(d, a, UPPER_ZERO);
-        gram_matrix(d, l, a);
-        copy(d, view_diagonals(l, 1), w->inverse_taus);
-    }
+    if (w->early_gram)
+        form_l(d, w);
     download(r, w->host_entries, w->band);
 }
 
@@ -33,6 +37,8 @@ void apply_tridiagonal_reflectors(rank *r, const workspace *w, view vectors) {
     device *d = r->device;
     const view v = triangle_column(&w->matrix, 0),
                projection = view_cols(w->slab.projection, 0, vectors.cols);
+    if (!w->early_gram)
+        form_l(d, w);
     gemm(d, 'C', 'N', 1, v, vectors, 0, projection);
     trsm(d, 'L', 'C', w->slab.gram, projection);
     gemm(d, 'N', 'N', -1, v, projection, 1, vectors);

@@ -272,17 +272,21 @@ static void chasing_forward(const builder *b, workspace *w) {
     chase_vectors(b, w);
 }
 
-static void one_stage_gram(const builder *b, workspace *w) {
-    w->slab.gram = scratch(b, b->n, b->n);
+static void taus_and_gram(const builder *b, workspace *w) {
+    w->early_gram = b->plan->early_gram;
+    if (w->early_gram)
+        w->slab.gram = scratch(b, b->n, b->n);
+    w->inverse_taus = take_packed(b->device, BIGEIG_PURPOSE_MATRIX, b->type, 1, b->n);
 }
 
 static void one_stage_reduction(const builder *b, workspace *w) {
-    w->inverse_taus = take_packed(b->device, BIGEIG_PURPOSE_MATRIX, b->type, 1, b->n);
     w->band = take_packed(b->device, BIGEIG_PURPOSE_MATRIX, b->type, 2, b->n);
     w->work = scratch_bytes(b, tridiagonal_work_bytes(b->n, b->type));
 }
 
 static void one_stage_vectors(const builder *b, workspace *w) {
+    if (!w->early_gram)
+        w->slab.gram = scratch(b, b->n, b->n);
     w->slab.projection = scratch(b, b->n, b->plan->slab);
 }
 
@@ -336,7 +340,7 @@ static const phase forward[] = {
     {0}};
 
 static const phase one_stage[] = {
-    {one_stage_gram,          KEPT | IF_VECTORS},
+    {taus_and_gram,           KEPT},
     {one_stage_reduction,     SCRATCH},
     {upper_tree,              KEPT},
     {tree_building,           SCRATCH},

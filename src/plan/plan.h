@@ -43,7 +43,8 @@ typedef struct {
     bool lenient;         /* a refusal would end a call that did not ask for the self-check */
     bool declines_graded; /* the direct method leaves such a matrix to the two-stage one */
     bool lean;            /* block columns are narrowed to save memory, and so is work space */
-    bool split; /* products in single precision may be split, unless the matrix is graded */
+    bool split;      /* products in single precision may be split, unless the matrix is graded */
+    bool early_gram; /* the one-stage method forms V^H V before the tree, and so keeps it longer */
     /* What is kept in far memory: the chase's reflectors, and leading block columns of A and B. */
     bool far_sweeps;
     int64_t far_matrix, far_factor;

@@ -97,6 +97,11 @@ static void keep_if_faster(plan *best, const plan *other, const machine *m) {
 
 /* A callback takes its blocks at once, so a tail would gain nothing. */
 void choose_overlap(plan *p, preferences wish, const machine *m) {
+    if (p->method == BIGEIG_METHOD_ONE_STAGE && p->job.columns) {
+        plan early = *p;
+        early.early_gram = true;
+        p->early_gram = plan_fits(&early, m);
+    }
     if (p->method != BIGEIG_METHOD_TWO_STAGE)
         return;
     p->part_entries = p->ranks > 1 ? wish.part_entries : 0;

@@ -21,7 +21,8 @@ bool plan_fits(const plan *p, const machine *m);
 /* Of a plan that fits. */
 void widen_slabs(plan *p, const machine *m);
 
-/* Sets the parts of collectives and the tails of slabs, where the estimate gains by them. */
+/* Sets the parts of collectives and the tails of slabs, where the estimate gains by them, and
+ * early_gram where it fits. */
 void choose_overlap(plan *p, preferences wish, const machine *m);
 
 /* Whether the estimate may leave devices idle. It knows nothing of cpu devices. */

@@ -88,6 +88,14 @@ static void least_memory_runs(void) {
             }
 }
 
+/* Forming V^H V early takes a third matrix, so the least plan must do without. */
+static void one_stage_needs_two_matrices(void) {
+    const int64_t n = 2560, matrix = n * n * (int64_t)sizeof(double);
+    const bigeig_plan p = plan_of(one_stage_rig(), vectors_job(n, 1));
+    EXPECT(p.least_device_bytes < (uint64_t)(matrix * 5 / 2));
+    EXPECT(largest_part(&p) > (uint64_t)(3 * matrix));
+}
+
 static void slabs_give_way(void) {
     const int64_t n = gpu_cases ? 1300 : 400;
     const eigenproblem p = random_problem(ELEMENT_D, 0, n);
@@ -351,6 +359,7 @@ static void resident_matrices_are_counted(void) {
 
 int main(int argc, char **argv) {
     static const test tests[] = {TEST(least_memory_runs),
+                                 TEST(one_stage_needs_two_matrices),
                                  TEST(slabs_give_way),
                                  TEST(memory_is_reclaimed),
                                  TEST(cards_that_are_absent),
