@@ -91,10 +91,21 @@ template <class W> struct tile_sum {
     }
 };
 
+DEVICE unsigned address_of(const void *shared) {
+    return unsigned(__cvta_generic_to_shared(shared));
+}
+
+#if __CUDA_ARCH__ >= 900
+// Orders this thread's use of shared memory with that of the copy engine, and of wgmma.
+DEVICE void order_with_copy_engine() {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+#endif
+
 // Starts a copy to shared memory, of zeros if the source does not exist.
 template <int BYTES> DEVICE void copy_async(void *to, const void *from, bool exists = true) {
 #if __CUDA_ARCH__ >= 800
-    const unsigned address = unsigned(__cvta_generic_to_shared(to));
+    const unsigned address = address_of(to);
     const int valid = exists ? BYTES : 0;
     if constexpr (BYTES == 16)
         asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(from),

@@ -49,8 +49,8 @@ DEVICE void add_scaled(float (&c)[4], float factor, const float (&product)[4]) {
         c[i] = mad(factor, product[i], c[i]);
 }
 
-// The share of such a product that a wave still loses to truncation, on average. It is from a model
-// of the H100: see docs/algorithm.md#split-products.
+// The share of a split product that a wave still loses to truncation, on average. It is from a
+// model of the H100: see docs/algorithm.md#split-products.
 constexpr double TRUNCATED = 0.585 * 0x1p-24;
 
 // Calls `launch` with a value of the result's type, and with whether products are split, as a type.

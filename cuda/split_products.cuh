@@ -18,7 +18,7 @@ constexpr bool HAS_WGMMA = true;
 
 // Whoever writes right factors calls this before the barrier.
 DEVICE void publish_right_factors() {
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    order_with_copy_engine();
 }
 
 #define TWO_TILES(i)                                                                               \
@@ -55,7 +55,7 @@ DEVICE void split_products(const right_factor *factors, Left left, Use use) {
     // A descriptor has, in units of 16 bytes, an address, the distance to the next 8 terms, and
     // that to the next tile.
     constexpr int SIZE = sizeof(right_factor) / 16, HIGH = 0, LOW = SIZE / 2;
-    const unsigned start = unsigned(__cvta_generic_to_shared(factors)) / 16 % (1 << 14);
+    const unsigned start = address_of(factors) / 16 % (1 << 14);
     halves<4> a[S::STEPS];
     float sums[2][N][4];
 #pragma unroll
@@ -113,7 +113,7 @@ DEVICE uint4 read_lane(const right_factor *x) {
 #if __CUDA_ARCH__ >= 800
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3},[%4];"
                  : "=r"(b.x), "=r"(b.y), "=r"(b.z), "=r"(b.w)
-                 : "r"(unsigned(__cvta_generic_to_shared(x)) + threadIdx.x % 32 * 16)
+                 : "r"(address_of(x) + threadIdx.x % 32 * 16)
                  : "memory");
 #else
     (void)x, __trap();

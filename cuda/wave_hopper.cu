@@ -27,10 +27,6 @@ template <class B> struct run_memory {
 
 constexpr int LEAD = 2; // slots that are filled ahead of their use
 
-DEVICE unsigned address_of(const void *shared) {
-    return unsigned(__cvta_generic_to_shared(shared));
-}
-
 DEVICE void init_barrier(uint64_t *barrier, int count) {
     asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(address_of(barrier)), "r"(count)
                  : "memory");
@@ -71,9 +67,6 @@ DEVICE void bulk_store(void *to, const void *from, int bytes) {
 
 DEVICE void wait_until_stores_have_read() {
     asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
-}
-DEVICE void order_with_copy_engine() {
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
 template <class B, bool UP, class T>

@@ -21,23 +21,23 @@ static void form_l(device *d, const workspace *w) {
 }
 
 /* L takes many short calls. They are best made here, while the host would only wait. */
-void reduce_to_tridiagonal(rank *r, const workspace *w) {
+void reduce_to_tridiagonal(rank *r, const plan *p, const workspace *w) {
     device *d = r->device;
     const view a = triangle_column(&w->matrix, 0);
     submit(d,
            &(operation){OP_TRIDIAGONALIZE, .tridiagonal = {a, w->band, w->inverse_taus, w->work}});
     if (!view_empty(w->slab.vectors))
         fill_upper(d, a, UPPER_ZERO);
-    if (w->early_gram)
+    if (p->early_gram)
         form_l(d, w);
     download(r, w->host_entries, w->band);
 }
 
-void apply_tridiagonal_reflectors(rank *r, const workspace *w, view vectors) {
+void apply_tridiagonal_reflectors(rank *r, const plan *p, const workspace *w, view vectors) {
     device *d = r->device;
     const view v = triangle_column(&w->matrix, 0),
                projection = view_cols(w->slab.projection, 0, vectors.cols);
-    if (!w->early_gram)
+    if (!p->early_gram)
         form_l(d, w);
     gemm(d, 'C', 'N', 1, v, vectors, 0, projection);
     trsm(d, 'L', 'C', w->slab.gram, projection);

@@ -3,10 +3,11 @@
 #define BIGEIG_EIG_ONE_STAGE_H
 
 #include "dist/team.h"
+#include "plan/plan.h"
 #include "plan/workspace.h"
 
 /* Leaves the tridiagonal matrix in host_entries, and the reflectors in the matrix's place. */
-void reduce_to_tridiagonal(rank *r, const workspace *w);
-void apply_tridiagonal_reflectors(rank *r, const workspace *w, view vectors);
+void reduce_to_tridiagonal(rank *r, const plan *p, const workspace *w);
+void apply_tridiagonal_reflectors(rank *r, const plan *p, const workspace *w, view vectors);
 
 #endif

@@ -57,7 +57,7 @@ static void find_values(rank *r, const solver *s) {
     }
     begin_stage(r, BIGEIG_STAGE_BAND);
     if (s->plan->method == BIGEIG_METHOD_ONE_STAGE) {
-        reduce_to_tridiagonal(r, w);
+        reduce_to_tridiagonal(r, s->plan, w);
     } else {
         reduce_to_band(r, w);
         if (s->plan->turns) {
@@ -106,7 +106,7 @@ static delivery finish_columns(rank *r, const solver *s, selection wanted, slab 
     if (s->plan->method != BIGEIG_METHOD_DIRECT && !s->plan->turns) {
         begin_stage(r, BIGEIG_STAGE_BAND_VECTORS);
         if (s->plan->method == BIGEIG_METHOD_ONE_STAGE)
-            apply_tridiagonal_reflectors(r, w, vectors);
+            apply_tridiagonal_reflectors(r, s->plan, w, vectors);
         else
             apply_band_reflectors(r, w, part.padded, &before);
     }

@@ -54,7 +54,7 @@ sweep_shape shape_of_sweeps(const plan *p) {
 tree_shape shape_of_tree(const plan *p) {
     const int64_t n = p->job.n;
     tree_shape tree = {n, .depth = 2, .leaf_level = 1, .adjoint = p->turns,
-                       .reach = real_element(p->job.type) == ELEMENT_S ? 0.125 : 0.5};
+                       .reach = is_single(p->job.type) ? 0.125 : 0.5};
     while ((INT64_C(1) << tree.depth) < n)
         tree.depth++;
     while (tree.leaf_level < tree.depth - 1 && (p->leaf << tree.leaf_level) < n)

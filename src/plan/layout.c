@@ -273,8 +273,7 @@ static void chasing_forward(const builder *b, workspace *w) {
 }
 
 static void taus_and_gram(const builder *b, workspace *w) {
-    w->early_gram = b->plan->early_gram;
-    if (w->early_gram)
+    if (b->plan->early_gram)
         w->slab.gram = scratch(b, b->n, b->n);
     w->inverse_taus = take_packed(b->device, BIGEIG_PURPOSE_MATRIX, b->type, 1, b->n);
 }
@@ -285,7 +284,7 @@ static void one_stage_reduction(const builder *b, workspace *w) {
 }
 
 static void one_stage_vectors(const builder *b, workspace *w) {
-    if (!w->early_gram)
+    if (!b->plan->early_gram)
         w->slab.gram = scratch(b, b->n, b->n);
     w->slab.projection = scratch(b, b->n, b->plan->slab);
 }

@@ -77,7 +77,6 @@ typedef struct {
     triangle matrix, factor;
     view t_factors;    /* T of each block of band reflectors, side by side */
     view inverse_taus; /* of the one-stage method */
-    bool early_gram;   /* as in the plan */
     view band;         /* by diagonals */
     view values;       /* real, in the job's precision */
     view host_values;  /* doubles */
