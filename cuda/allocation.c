@@ -47,7 +47,7 @@ void *cuda_allocate(device *d, memory_kind kind, int64_t bytes) {
     }
     drop_kept_block(d);
     void *memory = allocate_anew(d, kind, bytes);
-    if (bytes <= LARGEST_KEPT_BYTES)
+    if (bytes <= state_of(d)->most_kept_bytes)
         *kept = (kept_block){memory, bytes};
     return memory;
 }

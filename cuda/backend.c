@@ -78,6 +78,8 @@ static void cuda_open(device *d) {
     /* Kernels built for an older card keep to its shared memory, so a newer card can test them. */
     const int64_t their_limit = built_for < 80 ? 64 << 10 : built_for < 90 ? 163 << 10 : INT_MAX;
     state->capability = built_for;
+    state->most_kept_bytes =
+        max64(SMALL_BLOCK_BYTES, (int64_t)properties.totalGlobalMem / 128) / d->sharers;
     d->shares_host = properties.integrated;
     state->processors = properties.multiProcessorCount;
     state->shared_bytes = (int)min64((int64_t)properties.sharedMemPerBlockOptin, their_limit);
@@ -133,7 +135,10 @@ static void cuda_run(device *d, stream s, const operation *op) {
         [OP_SWAP_COLUMNS] = launch_swap_columns,
         [OP_PREPARE_BATCH] = launch_prepare_batch,
         [OP_CHECK_BATCH] = launch_check_batch,
+        [OP_FACTOR_BATCH] = launch_batch_pencils,
+        [OP_TRANSFORM_BATCH] = launch_batch_pencils,
     };
+    state_of(d)->used[s] = true;
     const gpu card = card_on(d, s);
     launcher *const kernel = suits_split_gemm(&card, op) ? launch_split_gemm : kernels[op->code];
     if (kernel)
@@ -144,6 +149,8 @@ static void cuda_run(device *d, stream s, const operation *op) {
         run_trsm(d, op);
     else if (op->code == OP_CHOLESKY)
         run_cholesky(d, op);
+    else if (op->code == OP_DIAGONALIZE && op->dense.a.rows <= MAX_JACOBI_ORDER)
+        cuda_check(d, launch_jacobi(&card, op), operation_name(op->code));
     else if (op->code == OP_DIAGONALIZE)
         run_diagonalize(d, op);
     else
@@ -155,10 +162,12 @@ static bool cuda_holds(device *d, const void *array) {
 }
 
 static void cuda_record(device *d, stream s, int event) {
+    state_of(d)->used[s] = true;
     CUDA_CALL(d, cudaEventRecord, state_of(d)->events[event], state_of(d)->streams[s]);
 }
 
 static void cuda_await(device *d, stream s, device *owner, int event) {
+    state_of(d)->used[s] = true;
     CUDA_CALL(d, cudaStreamWaitEvent, state_of(d)->streams[s], state_of(owner)->events[event], 0);
 }
 
@@ -166,10 +175,12 @@ static void cuda_wait(device *d, int event) {
     CUDA_CALL(d, cudaEventSynchronize, state_of(d)->events[event]);
 }
 
+/* Even a wait for an idle stream shows in the time of a small job. NCCL uses them unseen. */
 static void cuda_drain(device *d) {
-    for (int s = 0; d->state && !state_of(d)->was_reset && s < STREAM_COUNT; s++)
-        if (state_of(d)->streams[s])
-            CUDA_CALL(d, cudaStreamSynchronize, state_of(d)->streams[s]);
+    cuda_state *state = state_of(d);
+    for (int s = 0; state && !state->was_reset && s < STREAM_COUNT; s++)
+        if (state->streams[s] && (atomic_exchange(&state->used[s], false) || state->network))
+            CUDA_CALL(d, cudaStreamSynchronize, state->streams[s]);
 }
 
 const backend cuda_backend = {

@@ -35,10 +35,6 @@ template <class Join> DEVICE double over_block(double x, Join join) {
     return x;
 }
 
-template <class T> DEVICE double square(T x) {
-    return double(re(x)) * re(x) + double(im(x)) * im(x);
-}
-
 // The larger part; infinite for NaN.
 template <class T> DEVICE double magnitude(T x) {
     return isnan(re(x)) || isnan(im(x)) ? INFINITY : fmax(fabs(re(x)), fabs(im(x)));

@@ -14,11 +14,14 @@ bool cuda_adopt(device *d, const void *array) {
         return false;
     /* Any card that the program has started may be writing managed memory. */
     const bool managed = where.type == cudaMemoryTypeManaged;
-    for (int card = 0, cards = count_gpus(d->failure); card < cards; card++)
-        if ((managed ? card_is_started(card) : card == where.device) &&
-            CUDA_CALL(d, cudaSetDevice, card))
-            cuda_check(d, wait_for_caller(d->callers_stream), "waiting for the caller's work");
-    CUDA_CALL(d, cudaSetDevice, d->gpu);
+    if (managed || where.device != d->awaited) {
+        for (int card = 0, cards = count_gpus(d->failure); card < cards; card++)
+            if ((managed ? card_is_started(card) : card == where.device) &&
+                CUDA_CALL(d, cudaSetDevice, card))
+                cuda_check(d, wait_for_caller(d->callers_stream), "waiting for the caller's work");
+        CUDA_CALL(d, cudaSetDevice, d->gpu);
+        d->awaited = managed ? -1 : where.device;
+    }
     if (where.device != d->gpu && is_pooled(array))
         state_of(d)->meets_pools = true;
     return true;

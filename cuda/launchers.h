@@ -27,7 +27,10 @@ launcher launch_thin_product, launch_wide_product, launch_factor_panel, launch_c
 launcher launch_inner_products, launch_tridiagonalize;
 launcher launch_solve_merges, launch_merge_columns, launch_descend, launch_apply_leaves;
 launcher launch_write_samples, launch_find_coefficients, launch_swap_columns;
-launcher launch_prepare_batch, launch_check_batch;
+launcher launch_prepare_batch, launch_check_batch, launch_batch_pencils;
+
+/* OP_DIAGONALIZE, up to MAX_JACOBI_ORDER. */
+launcher launch_jacobi;
 
 /* The A100 and its successors. On the RTX series, three products of halves take longer than one in
  * single precision. */

@@ -90,9 +90,10 @@ static void call_gemm(device *d, const operation *op) {
     const cublasOperation_t trans_a = blas_trans(op->trans_a, c.type),
                             trans_b = blas_trans(op->trans_b, c.type);
     const int64_t terms = trans_a == CUBLAS_OP_N ? a.cols : a.rows;
-    if (c.cols == 1 && trans_b == CUBLAS_OP_N)
+    if (c.cols == 1 && op->trans_b != 'C')
         TYPED_BLAS_CALL(d, c.type, gemv, trans_a, a.rows, a.cols, (void *)&alpha, (void *)a.data,
-                        a.ld, (void *)b.data, 1, (void *)&beta, (void *)c.data, 1);
+                        a.ld, (void *)b.data, trans_b == CUBLAS_OP_N ? 1 : b.ld, (void *)&beta,
+                        (void *)c.data, 1);
     else if (c.type == ELEMENT_Z && min64(c.rows, c.cols) >= LEAST_FOR_3M)
         BLAS_CALL(d, cublasZgemm3m_64, state_of(d)->blas, trans_a, trans_b, c.rows, c.cols, terms,
                   (void *)&alpha, (void *)a.data, a.ld, (void *)b.data, b.ld, (void *)&beta,
@@ -208,6 +209,8 @@ static cusolverStatus_t query_work(device *d, view a, int64_t count, bool vector
 }
 
 int64_t library_work_bytes(device *d, element type, int64_t n, int64_t count, bool vectors) {
+    if (n <= MAX_JACOBI_ORDER)
+        return 0;
     work_sizes sizes = {0, 0};
     const view a = view_of(NULL, type, n, n, count == 1 ? round_up(n, 32) : n);
     return query_work(d, a, count, vectors, &sizes) == CUSOLVER_STATUS_SUCCESS

@@ -76,6 +76,11 @@ template <class R> DEVICE void operator+=(complex<R> &a, complex<R> b) {
     a = a + b;
 }
 
+// |x|^2
+template <class T> DEVICE double square(T x) {
+    return double(re(x)) * re(x) + double(im(x)) * im(x);
+}
+
 // a b + c, in as few operations as there are.
 template <class R> DEVICE R mad(R a, R b, R c) {
     return a * b + c;

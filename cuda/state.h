@@ -15,10 +15,12 @@ typedef struct {
 typedef struct {
     int capability, processors, shared_bytes;
     cudaStream_t streams[STREAM_COUNT];
+    atomic_bool used[STREAM_COUNT]; /* since the last drain */
     cudaEvent_t events[EVENT_COUNT];
     cublasHandle_t blas;
     cusolverDnHandle_t solver;
     kept_block kept;
+    int64_t most_kept_bytes;
     bool peer_enabled[BIGEIG_MAX_DEVICES];
     uint64_t context; /* current_context_id when the device was opened */
     bool was_reset;

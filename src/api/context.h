@@ -21,7 +21,8 @@ struct bigeig_context {
     void *callers_stream;
     bigeig_reclaim reclaim;
     void *reclaim_user;
-    cluster *cluster; /* NULL without MPI */
+    cluster *cluster;      /* NULL without MPI */
+    bigeig_context *lanes; /* see lanes.h; NULL until a stack has needed them */
     /* These are too large for the caller's stack. */
     machine machine;
     decision last_solve, other_plan;

@@ -208,12 +208,23 @@ bigeig_status create_on_network(bigeig_context **ctx, const bigeig_config *confi
     return hand_over(ctx, made);
 }
 
-/* The child of a fork has the context's memory but not its threads, so it can only leave it be. */
-void bigeig_destroy(bigeig_context *ctx) {
-    if (!ctx || ctx->process != getpid() || --ctx->references > 0)
-        return;
+static void free_context(bigeig_context *ctx) {
     close_devices(&ctx->team);
     dissolve_cluster(ctx->cluster);
     pthread_mutex_destroy(&ctx->in_use);
     free(ctx);
+}
+
+void close_lanes(bigeig_context *ctx) {
+    if (ctx->lanes)
+        free_context(ctx->lanes);
+    ctx->lanes = NULL;
+}
+
+/* The child of a fork has the context's memory but not its threads, so it can only leave it be. */
+void bigeig_destroy(bigeig_context *ctx) {
+    if (!ctx || ctx->process != getpid() || --ctx->references > 0)
+        return;
+    close_lanes(ctx);
+    free_context(ctx);
 }

@@ -1,6 +1,7 @@
 #include "api/planning.h"
 
 #include "api/arguments.h"
+#include "api/creation.h"
 #include "device/host/memory.h"
 #include "matvec/placing.h"
 #include "plan/geometry.h"
@@ -137,6 +138,7 @@ static void plan_on_devices(bigeig_context *ctx, const solve_request *solve,
                   : made->plan.narrowed || (made->report.rounds > 1 && !ctx->settings.prefs.slab);
     if (!cramped)
         return;
+    close_lanes(ctx);
     if (ctx->reclaim)
         ctx->reclaim(ctx->reclaim_user);
     failure_clear(f);
@@ -159,6 +161,8 @@ resident_shape check_resident(failure *f, preferences prefs, const backend *kind
     if (shape != 'G' && m != n)
         fail(f, BIGEIG_ERROR_ARGUMENT,
              "m is %" PRId64 " and n is %" PRId64 "; shape '%c' needs them equal", m, n, shape);
+    if (kind->is_gpu && !prefs.block && shape != 'G' && !failed(f))
+        prefs.block = resident_block(type, n);
     return (resident_shape){type, shape, m, n, block_width(n, prefs, kind, 1), 0};
 }
 

@@ -15,14 +15,15 @@ static vector_set check_vectors(failure *f, const product_arguments *g, bool is_
     if (used && length > 0 && count > 0)
         check_pointer(f, is_x ? "x" : "y", data);
     if (!g->one_vector) {
-        check_range(f, is_x ? "ldx" : "ldy", step, max64(length, 1), longest);
-        return (vector_set){data, length, count, step, 1};
+        const bool by_rows = is_x && g->x_by_rows;
+        check_range(f, is_x ? "ldx" : "ldy", step, max64(by_rows ? count : length, 1), longest);
+        return (vector_set){data, length, count, step, 1, by_rows};
     }
     if (step == 0)
         fail(f, BIGEIG_ERROR_ARGUMENT, "%s is 0; a stride must be positive or negative",
              is_x ? "incx" : "incy");
     check_range(f, is_x ? "incx" : "incy", step, -longest, longest);
-    return (vector_set){data, length, 1, length, step};
+    return (vector_set){data, length, 1, length, step, false};
 }
 
 static terms terms_of_product(const bigeig_matrix *matrix, const product *p) {
@@ -53,7 +54,7 @@ static void multiply_on_cluster(bigeig_matrix *matrix, product p, char *buffer) 
                ours = packed_like(packed, theirs);
     if (ctx->team.size && (p.beta.re != 0 || p.beta.im != 0))
         copy_with_caller(ctx, ours, theirs, y.data);
-    p.y = (vector_set){buffer, y.length, y.count, y.length, y.stride < 0 ? -1 : 1};
+    p.y = (vector_set){buffer, y.length, y.count, y.length, y.stride < 0 ? -1 : 1, false};
     run_on_workers(ctx, &matrix->ranks, multiply_resident, &p);
     ctx->outcome.wrote_output = !failed(failure_of(ctx));
     if (failed(failure_of(ctx)))

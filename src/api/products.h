@@ -15,6 +15,7 @@ typedef struct {
     number alpha, beta;
     const void *x, *y;
     int64_t x_step, y_step;
+    bool x_by_rows; /* x holds the transpose of X. The Python module asks for this. */
 } product_arguments;
 
 bigeig_status multiply_matrix(bigeig_matrix *matrix, const product_arguments *given);

@@ -93,12 +93,12 @@ static number number_of(scalar x) {
 bigeig_status NAME(bigeig_, gemv)(bigeig_matrix *matrix, char trans, scalar alpha, const scalar *x,
                                   int64_t incx, scalar beta, scalar *y, int64_t incy) {
     return multiply_matrix(matrix, &(product_arguments){TYPE, true, trans, 1, number_of(alpha),
-                                                        number_of(beta), x, y, incx, incy});
+                                                        number_of(beta), x, y, incx, incy, false});
 }
 
 bigeig_status NAME(bigeig_, gemm)(bigeig_matrix *matrix, char trans, int64_t count, scalar alpha,
                                   const scalar *x, int64_t ldx, scalar beta, scalar *y,
                                   int64_t ldy) {
     return multiply_matrix(matrix, &(product_arguments){TYPE, false, trans, count, number_of(alpha),
-                                                        number_of(beta), x, y, ldx, ldy});
+                                                        number_of(beta), x, y, ldx, ldy, false});
 }

@@ -24,7 +24,7 @@ static const trial trials[] = {
     {"one-stage", BIGEIG_METHOD_ONE_STAGE, SIZE_MEDIUM, .shape = 'L'},
     {"one-stage, rising entries", BIGEIG_METHOD_ONE_STAGE, SIZE_SMALL, 'L', .rising = true},
     {"direct", BIGEIG_METHOD_DIRECT, SIZE_SMALL, .shape = 'L'},
-    {"a stack, upper", BIGEIG_METHOD_DIRECT, SIZE_SMALL, 'U', .stacked = true},
+    {"a generalized stack, upper", BIGEIG_METHOD_DIRECT, SIZE_TINY, 'U', 1, .stacked = true},
     {"general times 1 vector", .size = SIZE_SHARED, 'G', .trans = 'N', .vectors = 1},
     {"its adjoint times 11", .size = SIZE_SHARED, 'G', .trans = 'C', .vectors = 11},
     {"Hermitian times 1 vector", .size = SIZE_SHARED, 'L', .trans = 'N', .vectors = 1},
@@ -111,6 +111,7 @@ static void choose_sizes(check_run *r) {
     r->block = !gpu ? 32 : r->devices <= 8 ? 256 : 128;
     const int64_t blocks = 2 * r->devices > 8 ? 2 * r->devices : 8;
     const int64_t shared = blocks * r->block + r->block / 3;
+    r->orders[SIZE_TINY] = 31;
     r->orders[SIZE_SMALL] = gpu ? 201 : 51;
     r->orders[SIZE_MEDIUM] = gpu ? 1201 : 151;
     r->orders[SIZE_SHARED] = shared;

@@ -92,17 +92,22 @@ static bool ran_as_asked(const trial *t, const bench *on) {
                                                  bigeig_method_name(plan.method));
 }
 
-/* A stack of two copies of a. The arrays have room for a larger order. */
+static void *second_copy(const dense *m) {
+    const size_t bytes = (size_t)(m->n * m->n) * entry_bytes(m->type);
+    return memcpy((char *)m->data + bytes, m->data, bytes);
+}
+
+/* A stack of two copies of the pencil. The arrays have room for a larger order. */
 static bigeig_status solve_in_stack(const bench *on, bigeig_job job, char uplo, void *w,
                                     int64_t *found) {
-    const int64_t n = job.n, bytes = (int64_t)entry_bytes(on->a.type);
-    memcpy((char *)on->a.data + n * n * bytes, on->a.data, (size_t)(n * n * bytes));
-    const bigeig_operand last = {sizeof last, (char *)on->a.data + n * n * bytes, .ld = n};
-    const bigeig_stack stack = {sizeof stack, 2, -n * n, 0, n, -n * n};
+    const int64_t n = job.n;
+    const bigeig_operand a = {sizeof a, second_copy(&on->a), .ld = n},
+                         b = {sizeof b, second_copy(&on->b), .ld = n, .fact = 'N'};
+    const bigeig_stack stack = {sizeof stack, 2, -n * n, -n * n, n, -n * n};
     int64_t each[2];
     job.size = sizeof job;
-    const bigeig_status status = bigeig_solve_stack(on->ctx, &job, &stack, 'A', uplo, &last, NULL,
-                                                    0, 0, 0, 0, each, w, &last);
+    const bigeig_status status =
+        bigeig_solve_stack(on->ctx, &job, &stack, 'A', uplo, &a, &b, 0, 0, 0, 0, each, w, &a);
     *found = each[1];
     return status;
 }

@@ -7,6 +7,7 @@
 #include <bigeig/bigeig.h>
 
 typedef enum {
+    SIZE_TINY,
     SIZE_SMALL,
     SIZE_MEDIUM,
     SIZE_SHARED,

@@ -19,6 +19,18 @@ HOST_DEVICE bool is_graded_row(double diagonal, double coupling, double largest)
     return (diagonal != 0 || coupling > 0) && size < 0x1p-13 * largest;
 }
 
+/* A batch does not scale its pencils. So the square of the largest entry of A, and of each pivot of
+ * B, must lie between this and its inverse. */
+HOST_DEVICE double moderate_squares(element type) {
+    return is_single(type) ? 0x1p60 : 0x1p600;
+}
+
+HOST_DEVICE bool suits_factor(double re, double im, bool on_diagonal, element type) {
+    const double pivot = re * re + im * im, most = moderate_squares(type);
+    return pivot * pivot <= most &&
+           (!on_diagonal || (re > 0 && im == 0 && pivot * pivot >= 1 / most));
+}
+
 HOST_DEVICE double batch_value(const void *values, element type, int64_t i) {
     return is_single(type) ? (double)((const float *)values)[i] : ((const double *)values)[i];
 }

@@ -12,8 +12,9 @@ typedef enum { STREAM_COMPUTE, STREAM_TRANSFER, STREAM_COUNT } stream;
 
 enum { MAX_COPIERS = 16 };
 
-/* A GPU keeps its last block up to this size, for a call that asks for the same size again. */
-enum { LARGEST_KEPT_BYTES = 128 << 20 };
+/* A card keeps its last block, for a call that asks for the same size again, if that takes no more
+ * than this or 1/128 of its memory. */
+enum { SMALL_BLOCK_BYTES = 128 << 20 };
 
 /* Events with two slots take the name and the number after it. */
 enum {
@@ -53,7 +54,8 @@ typedef struct {
     int64_t (*dense_work_bytes)(device *d, element type, int64_t n, int64_t count, bool vectors);
     void *(*allocate)(device *d, memory_kind kind, int64_t bytes);
     void (*release)(device *d, memory_kind kind, void *memory);
-    /* Whether a caller's array is in device memory. If so, waits for the caller's work there. */
+    /* Whether a caller's array is in device memory. If so, waits for the caller's work there,
+     * unless that card is `awaited`. */
     bool (*adopt)(device *d, const void *array);
     /* Whether any operation may use a caller's array where it is. Does not wait. May be NULL. */
     bool (*holds)(device *d, const void *array);
@@ -82,6 +84,7 @@ struct device {
     bigeig_stage stage;
     bool log_transfers;
     void *callers_stream; /* as bigeig_set_stream got it */
+    int awaited;          /* the last card on which this job has waited for the caller, or -1 */
     int64_t held, peak;   /* bytes of device memory */
     int64_t idle_bytes;   /* of a released block that it has kept, and can give out again */
 };

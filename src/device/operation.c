@@ -30,6 +30,8 @@ const char *operation_name(opcode code) {
         [OP_SWAP_COLUMNS] = "swap_columns",
         [OP_PREPARE_BATCH] = "prepare_batch",
         [OP_CHECK_BATCH] = "check_batch",
+        [OP_FACTOR_BATCH] = "factor_batch",
+        [OP_TRANSFORM_BATCH] = "transform_batch",
     };
     return names[code];
 }

@@ -35,8 +35,10 @@ typedef enum {
     OP_WRITE_SAMPLES,
     OP_FIND_COEFFICIENTS,
     OP_SWAP_COLUMNS,
-    OP_PREPARE_BATCH,
+    OP_PREPARE_BATCH, /* those for batches come last */
     OP_CHECK_BATCH,
+    OP_FACTOR_BATCH,
+    OP_TRANSFORM_BATCH,
     OP_COUNT
 } opcode;
 
@@ -114,6 +116,17 @@ typedef struct {
         struct {
             view a, info, values, summaries, probes;
         } batch;
+
+        /* For a batch of generalized problems of type `itype`, in their lower or `upper` triangles.
+         * A matrix that is unfit, or would need scaling, gets NaN as its first entry.
+         * OP_FACTOR_BATCH: each matrix in `a` becomes its Cholesky factor, unless it is `factored`.
+         *   Its other triangle stays.
+         * OP_TRANSFORM_BATCH: each becomes its standard form, by its own factor or a lone one. With
+         *   `vectors`, the standard form's eigenvectors become the problem's, and info is set where
+         *   they overflow. */
+        struct {
+            view a, factors, info;
+        } pencils;
 
         /* OP_HERMITIAN_PRODUCT: y = A(first:, first:) x + beta y, where beta is 0 or 1, summed over
          * this device's block columns of `shape.triangle` only. Diagonal blocks hold both
@@ -197,10 +210,10 @@ typedef struct {
     } shape;
     number alpha, beta;
     int64_t first, end, skipped;
-    int exponent;
+    int exponent, itype;
     upper_fill fill;
     char trans_a, trans_b; /* 'N', 'T' or 'C' */
-    bool conjugate, reverse, columns_too, right, vectors, graded, adjoint, bounded, upper;
+    bool conjugate, reverse, columns_too, right, vectors, graded, adjoint, bounded, upper, factored;
 } operation;
 
 const char *operation_name(opcode code);

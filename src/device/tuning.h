@@ -30,6 +30,9 @@ HOST_DEVICE int64_t max_tridiagonal_order(element type) {
                                : MAX_TRIDIAGONAL_REAL;
 }
 
+/* Up to this order, OP_DIAGONALIZE is one kernel, which needs no work space. */
+enum { MAX_JACOBI_ORDER = 32 };
+
 /* One partial sum of a wide product. It needs room for one, and is faster with more. */
 HOST_DEVICE int64_t partial_bytes(int64_t rows, element type) {
     return round_up(rows, GPU_TILE) * GPU_BAND * element_bytes(type);

@@ -14,8 +14,9 @@ typedef struct {
     bigeig_plan *report; /* gets the sizes and the memory of the batches */
 } batches_call;
 
-/* The team job; its argument is a batches_call. It leaves UNSOLVED, with its arrays untouched, each
- * matrix that needs more care or whose solution fails the check; or all, if no batch fits. */
+/* The team job; its argument is a batches_call. No B that is to get its factor may be shared. It
+ * leaves UNSOLVED, with its arrays untouched, each matrix that needs more care or whose solution
+ * fails the check; or all, if no batch fits. */
 void solve_batches(rank *r, void *argument);
 
 #endif

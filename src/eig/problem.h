@@ -20,6 +20,10 @@ typedef struct {
     int64_t il, iu;
 } problem;
 
+static inline bool is_in_place(const problem *p) {
+    return p->job.columns && p->a.entries.data && p->vectors.entries.data == p->a.entries.data;
+}
+
 static inline bool writes_b(const problem *p) {
     return p->job.itype && !p->factored && !p->keeps_b;
 }

@@ -49,6 +49,7 @@ array open_sink(rank *r, const array *sink, int64_t columns, outcome *result) {
         return *sink;
     if (r->index == 0 && !rank_failed(r))
         result->vectors = sink->allocate(sink, r, columns);
+    r->device->awaited = -1; /* the allocation may be queued on the caller's stream */
     view entries = view_cols(sink->entries, 0, columns);
     entries.data = team_barrier(r) ? result->vectors : NULL;
     return array_in_memory(entries);

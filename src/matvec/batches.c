@@ -11,11 +11,12 @@ enum {
     WIDEST_BATCH = 2048
 };
 
-/* A plain cpu device has no kernel that is faster than gemm. */
+/* A plain cpu device has no kernel that is faster than gemm, and a lone block column is square. */
 product_route route_for(const rank *r, const product *p, int64_t columns) {
-    if (p->matrix->shape.shape == 'G' || r->device->backend == &host_backend)
+    const resident_shape *s = &p->matrix->shape;
+    if (s->shape == 'G' || r->device->backend == &host_backend || s->n <= s->block)
         return BY_GEMM;
-    if (p->matrix->shape.type == ELEMENT_Z) /* arithmetic bounds both kernels sooner */
+    if (s->type == ELEMENT_Z) /* arithmetic bounds both kernels sooner */
         columns *= 2;
     return columns <= MOST_FOR_THIN   ? BY_THIN_KERNEL
            : columns <= MOST_FOR_WIDE ? BY_WIDE_KERNEL
@@ -31,7 +32,7 @@ static const resident_part *own_part(const rank *r, const product *p) {
 static view take_wide_work(const resident_part *part, element type, arena *a) {
     const triangle_shape *shape = &part->triangle.shape;
     const int64_t bytes =
-        clamp64(LARGEST_KEPT_BYTES - (int64_t)a->now.bytes, partial_bytes(shape->n, type),
+        clamp64(SMALL_BLOCK_BYTES - (int64_t)a->now.bytes, partial_bytes(shape->n, type),
                 hermitian_work_bytes(shape, type, GPU_BAND));
     return bytes <= view_bytes(part->work) ? part->work
                                            : take_records(a, BIGEIG_PURPOSE_WORKSPACE, 1, bytes);
@@ -70,7 +71,7 @@ static int64_t batches_that_fit(rank *r, const product *p, int64_t batches, bool
     if (wanted == 0 || (wanted == d->idle_bytes && !p->memory_cap))
         return batches;
     const int64_t free_now = survey_room(d, p->memory_cap, 0).available,
-                  room = min64(free_now, max64(own_part(r, p)->memory.rows, LARGEST_KEPT_BYTES));
+                  room = min64(free_now, max64(own_part(r, p)->memory.rows, SMALL_BLOCK_BYTES));
     while (batches < p->y.count && bytes_for(r, p, columns_in_each(p, batches), in_place) > room)
         batches *= 2;
     const int64_t needed = bytes_for(r, p, columns_in_each(p, batches), in_place);

@@ -29,13 +29,24 @@ static bool conjugated(const product *p) {
     return p->matrix->shape.shape != 'G' && p->trans == 'T' && is_complex(p->matrix->shape.type);
 }
 
+static view as_stored(const vector_set *v, element type) {
+    return v->by_rows ? view_of(v->data, type, v->count, v->length, v->ld)
+                      : view_of(v->data, type, v->length, v->count, v->ld);
+}
+
+/* Some entries of some vectors. */
+static view part_of_vectors(view v, bool by_rows, span rows, span batch) {
+    return by_rows ? view_part(v, batch.first, rows.first, batch.count, rows.count)
+                   : view_part(v, rows.first, batch.first, rows.count, batch.count);
+}
+
 /* A kernel needs a complex number aligned as a whole, which C does not promise. */
 static view held_vectors(const rank *r, const vector_set *v, element type) {
     device *d = r->device;
     const bool held = r->count == 1 && !rank_failed(r) && v->stride == 1 && v->ld <= INT_MAX &&
                       (uintptr_t)v->data % (uintptr_t)element_bytes(type) == 0 &&
                       d->backend->holds && d->backend->holds(d, v->data);
-    return held ? view_of(v->data, type, v->length, v->count, v->ld) : (view){0};
+    return held ? as_stored(v, type) : (view){0};
 }
 
 /* Whether the route's own operations can take these vectors of the caller's. */
@@ -46,7 +57,8 @@ static bool is_usable(const product *p, view held) {
 static bool reads_in_place(const share *s, product_route route) {
     const bool aligned =
         (uintptr_t)s->x.data % 16 == 0 && s->x.ld * element_bytes(s->x.type) % 16 == 0;
-    return is_usable(s->p, s->x) && (route != BY_WIDE_KERNEL || aligned);
+    return is_usable(s->p, s->x) &&
+           (route == BY_GEMM || (!s->p->x.by_rows && (route == BY_THIN_KERNEL || aligned)));
 }
 
 static bool writes_in_place(const share *s, product_route route) {
@@ -72,8 +84,7 @@ static view as_pairs(view v) {
 static view_pair vector_pair(const vector_set *v, span rows, span batch, view buffer) {
     if (v->stride == 1)
         return (view_pair){buffer,
-                           view_part(view_of(v->data, buffer.type, v->length, v->count, v->ld),
-                                     rows.first, batch.first, rows.count, batch.count)};
+                           part_of_vectors(as_stored(v, buffer.type), v->by_rows, rows, batch)};
     const view all =
         view_of(v->data, buffer.type, 1, v->length, v->stride > 0 ? v->stride : -v->stride);
     return (view_pair){view_reshape(buffer, buffer.type, 1, rows.count, 1),
@@ -82,27 +93,42 @@ static view_pair vector_pair(const vector_set *v, span rows, span batch, view bu
                                  rows.count)};
 }
 
-/* Columns of the matrix's type. It may use all three buffers, and leaves `out` and `spare` free. */
-static view fetch_x(rank *r, const share *s, span rows, span batch) {
+/* Copies some rows of a batch to x, by way of `spare`. */
+static void gather_x(rank *r, const share *s, span rows, span batch, view x) {
     const product *p = s->p;
-    const vector_buffers *b = &s->batch.buffers;
-    if (reads_in_place(s, s->batch.route))
-        return view_cols(s->x, batch.first, batch.count);
-    const bool split = columns_per_vector(p) == 2, held = !view_empty(s->x),
-               as_it_is = !held && p->x.stride > 0 && !conjugated(p);
-    const view x = in_buffer(split ? b->out : b->in, p->type, rows.count, batch.count),
-               source = held       ? view_cols(s->x, batch.first, batch.count)
+    const bool held = !view_empty(s->x), by_rows = p->x.by_rows,
+               as_it_is = !held && p->x.stride > 0 && !conjugated(p) && !by_rows;
+    const view spare = in_buffer(s->batch.buffers.spare, p->type, rows.count, batch.count),
+               source = held       ? part_of_vectors(s->x, by_rows, rows, batch)
                         : as_it_is ? x
-                                   : in_buffer(b->spare, p->type, rows.count, batch.count);
+                        : by_rows  ? view_reshape(spare, p->type, x.cols, x.rows, x.cols)
+                                   : spare;
     if (!held) {
         const view_pair piece = vector_pair(&p->x, rows, batch, source);
         upload(r, piece.inner, piece.outer);
     }
-    if (held && !conjugated(p))
+    if (by_rows) {
+        transpose(r->device, x, source); /* which conjugates */
+        if (is_complex(p->type) && !conjugated(p))
+            submit(r->device,
+                   &(operation){OP_AXPBY, .move = {x, x}, .alpha = {1, 0}, .conjugate = true});
+    } else if (held && !conjugated(p)) {
         copy(r->device, x, source);
-    else if (!as_it_is)
+    } else if (!as_it_is) {
         submit(r->device, &(operation){OP_AXPBY, .move = {x, source}, .alpha = {1, 0},
                                        .conjugate = conjugated(p), .reverse = p->x.stride < 0});
+    }
+}
+
+/* Vectors of the matrix's type. It may use all three buffers, and leaves `out` and `spare` free. */
+static view fetch_x(rank *r, const share *s, span rows, span batch) {
+    const product *p = s->p;
+    const vector_buffers *b = &s->batch.buffers;
+    if (reads_in_place(s, s->batch.route))
+        return part_of_vectors(s->x, p->x.by_rows, rows, batch);
+    const bool split = columns_per_vector(p) == 2;
+    const view x = in_buffer(split ? b->out : b->in, p->type, rows.count, batch.count);
+    gather_x(r, s, rows, batch, x);
     if (!split)
         return x;
     const view parts = in_buffer(b->in, b->in.type, rows.count, 2 * batch.count);
@@ -110,25 +136,31 @@ static view fetch_x(rank *r, const share *s, span rows, span batch) {
     return parts;
 }
 
-static void submit_gemm(device *d, char trans, number alpha, view a, view x, number beta, view y) {
+/* y = alpha op(a) x + beta y, with the rows of x from `first` on. */
+static void submit_gemm(device *d, const share *s, char trans, number alpha, view a, view x,
+                        int64_t first, number beta, view y) {
+    const bool by_rows = s->p->x.by_rows && reads_in_place(s, BY_GEMM);
+    const span rows = {first, trans == 'N' ? a.cols : a.rows};
     if (!view_empty(a))
-        submit(d, &(operation){OP_GEMM, .product = {y, a, x}, .alpha = alpha, .beta = beta,
-                               .trans_a = trans, .trans_b = 'N'});
+        submit(d,
+               &(operation){
+                   OP_GEMM, .product = {y, a, part_of_vectors(x, by_rows, rows, (span){0, y.cols})},
+                   .alpha = alpha, .beta = beta, .trans_a = trans, .trans_b = by_rows ? 'T' : 'N'});
 }
 
 /* Each block column multiplies as it is, and then as the block row that mirrors it. Only the first
  * reaches all of y, so beta must be 0 on a rank that lacks it. */
-static void multiply_block_columns(device *d, number alpha, const triangle *a, view x, number beta,
+static void multiply_block_columns(device *d, const share *s, number alpha, view x, number beta,
                                    view y) {
+    const triangle *a = &s->part->triangle;
     const number one = {1, 0};
     if (!triangle_owns(&a->shape, 0))
         zero(d, y);
     FOR_OWNED (j, &a->shape) {
         const view column = triangle_column(a, j);
         const int64_t top = j * a->shape.block;
-        submit_gemm(d, 'N', alpha, column, view_rows(x, top, column.cols), j ? one : beta,
-                    view_below(y, top));
-        submit_gemm(d, 'C', alpha, under_diagonal(column), view_below(x, top + column.cols), one,
+        submit_gemm(d, s, 'N', alpha, column, x, top, j ? one : beta, view_below(y, top));
+        submit_gemm(d, s, 'C', alpha, under_diagonal(column), x, top + column.cols, one,
                     view_rows(y, top, column.cols));
     }
 }
@@ -143,11 +175,11 @@ static void multiply_part(device *d, const share *s, number alpha, view x, numbe
                                           x.cols > THIN_COLUMNS ? s->batch.wide_work : part->work},
                             .shape.triangle = part->triangle.shape, .beta = beta});
     else if (s->p->matrix->shape.shape != 'G')
-        multiply_block_columns(d, alpha, &part->triangle, x, beta, y);
+        multiply_block_columns(d, s, alpha, x, beta, y);
     else if (view_empty(part->panel))
         zero(d, y);
     else
-        submit_gemm(d, s->p->trans, alpha, part->panel, x, beta, y);
+        submit_gemm(d, s, s->p->trans, alpha, part->panel, x, 0, beta, y);
 }
 
 /* This rank's rows of op(A) x. It leaves `spare` free. */

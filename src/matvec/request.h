@@ -8,6 +8,7 @@
 typedef struct {
     const void *data;
     int64_t length, count, ld, stride;
+    bool by_rows; /* they are the matrix's rows instead; only x may be so */
 } vector_set;
 
 typedef struct {

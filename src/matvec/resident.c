@@ -13,6 +13,12 @@ static view take_panel(const resident_shape *s, int index, arena *a) {
     return (rows < 1024 ? take_packed : take_matrix)(a, BIGEIG_PURPOSE_MATRIX, s->type, rows, cols);
 }
 
+/* A small matrix is kept whole, since one call of cuBLAS is then the fastest product.
+ */
+int64_t resident_block(element type, int64_t n) {
+    return n * n * element_bytes(type) <= SMALL_BLOCK_BYTES ? n : 0;
+}
+
 vector_buffers take_vector_buffers(const resident_shape *s, int64_t columns, arena *a) {
     const int64_t shorter = min64(s->m, s->n),
                   length = max64(shorter, ceil_div(max64(s->m, s->n), s->ranks));
@@ -45,8 +51,8 @@ void lay_out_resident(const resident_shape *s, int index, arena *a, resident_par
                                   hermitian_work_bytes(&part->triangle.shape, s->type, batch));
     arena_rewind(a, buffers);
     if (s->shape == 'U')
-        part->transposed =
-            take_packed(a, BIGEIG_PURPOSE_WORKSPACE, s->type, min64(s->block, s->n), s->n);
+        part->transposed = take_packed(a, BIGEIG_PURPOSE_WORKSPACE, s->type,
+                                       min64(min64(s->block, 512), s->n), s->n);
 }
 
 void allocate_resident(rank *r, void *matrix) {

@@ -48,6 +48,9 @@ static inline span part_of(int64_t total, int ranks, int index) {
     return (span){first, part_start(total, ranks, index + 1) - first};
 }
 
+/* The width of block columns on a GPU, or 0 for the usual one. */
+int64_t resident_block(element type, int64_t n);
+
 vector_buffers take_vector_buffers(const resident_shape *s, int64_t columns, arena *a);
 void lay_out_resident(const resident_shape *s, int index, arena *a, resident_part *part);
 

@@ -21,6 +21,7 @@ typedef struct {
     int64_t band, block, leaf, slab;
     int64_t part_entries, tail, tails; /* only tests set these */
     int split; /* and this: 1 asks for split products, and -1 rules them out */
+    int lanes; /* and this: so many for each device, for any stack */
     int64_t turns;
     int64_t interior; /* asks for samples, even where they would not pay */
     bool unsampled;

@@ -47,6 +47,7 @@ static bool take_place(rank *r) {
 
 static void run_job(rank *r) {
     team *t = r->team;
+    r->device->awaited = -1;
     if (r->device->backend->resume)
         r->device->backend->resume(r->device);
     t->job(r, t->argument);

@@ -131,7 +131,7 @@ void team_call_back(team *t, bigeig_stage stage, double done);
 void team_ask(rank *r, errand_function *run, void *argument);
 
 static inline bool rank_failed(const rank *r) {
-    return failed(&r->team->failure);
+    return failed(r->device->failure);
 }
 
 /* Stands for r in work that it does without the others. */

@@ -1,5 +1,6 @@
 /* Stacks: in batches, dealt out to the devices, and one by one. */
 #include "support/stacks.h"
+#include "api/creation.h"
 #include "support/spy.h"
 
 #include <math.h>
@@ -36,6 +37,57 @@ static void small_matrices_go_in_batches(void) {
             expect_equal("whether in batches", all_in_batches(r), gpu_devices || *n <= 128);
             end_scope(one);
         }
+}
+
+/* A shared B that is to get its factor does so in a solve of the first problem by itself. */
+static void small_pencils_go_in_batches(void) {
+    const int64_t *orders = gpu_cases ? LIST(1, 2, 9, 40, 100, 150) : LIST(1, 2, 3, 9, 17, 30);
+    for (int nth = 0; nth < 72; nth++) {
+        const scope one = begin_scope();
+        const int64_t n = orders[nth / 12];
+        stack_call c = random_stack(type_at(nth), 1 + nth % 3, n, random_between(5, 7));
+        c.asked = (request){"VVN"[random_between(0, 2)],
+                            "LU"[random_between(0, 1)],
+                            "AAI"[random_between(0, 2)],
+                            1 + n / 3,
+                            n - n / 4,
+                            .separate_z = random_between(0, 1),
+                            .on_device = random_between(0, 1)};
+        c.fact = "\0NF"[random_between(0, 2)];
+        c.asked.factored = c.fact == 'F';
+        c.padded = random_between(0, 1);
+        c.shares_b = random_between(0, 1);
+        for (int64_t i = 1; i < c.count && c.shares_b; i++)
+            c.problems[i] = generalized_problem("shared b", type_at(nth), c.problems->itype,
+                                                c.problems[i].a, c.problems->b, (view){0});
+        const rig r = by_default(device_count_at(nth));
+        solve_stack_and_check(r, &c);
+        EXPECT(all_in_batches(r) || context_for(r)->team.verify);
+        end_scope(one);
+    }
+}
+
+/* Without scaling, the products with B's factor would leave the range of exponents. */
+static void extreme_pencils_leave_their_batch(void) {
+    enum { N = 10 };
+    for (int nth = 0; nth < 12; nth++) {
+        const element type = type_at(nth);
+        const int itype = 1 + nth % 3;
+        const double tiny = is_single(type) ? 0x1p-125 : 0x1p-1020;
+        stack_call c = random_stack(type, itype, N, 5);
+        const view a = c.problems[2].a, b = c.problems[2].b;
+        for (int64_t j = 0; j < N; j++)
+            for (int64_t i = 0; i < N; i++) {
+                put(a, i, j, get(a, i, j) * (itype == 1 ? tiny : 0x1p-12 / tiny));
+                put(b, i, j, get(b, i, j) * tiny);
+            }
+        c.problems[2] = generalized_problem("extreme", type, itype, a, b, (view){0});
+        c.fact = 'N';
+        expect_success(NULL, make_stack_call(by_default(1), &c));
+        EXPECT(!all_in_batches(by_default(1)));
+        const eigen_call alone = solve_and_keep(by_default(1), &c.problems[2], c.asked);
+        EXPECT(same_results(&alone, &c.calls[2]));
+    }
 }
 
 static void long_stacks_of_padded_arrays(void) {
@@ -187,12 +239,55 @@ static void dealing_changes_no_bit(void) {
     }
 }
 
+static rig with_lanes(rig r) {
+    r.prefs.lanes = 3;
+    return r;
+}
+
+static void lanes_share_a_device(void) {
+    for (int nth = 0; nth < 8; nth++) {
+        const scope one = begin_scope();
+        stack_call c = random_stack(type_at(nth), nth / 2, gpu_cases ? 200 : 19, 7 + nth % 2);
+        const rig r = with_lanes(small_rig(nth % 3 ? 1 : 2));
+        c.asked.separate_z = nth % 2;
+        c.asked.on_device = gpu_devices && nth % 3; /* a strict device knows only its siblings */
+        c.fact = nth == 5 ? 'N' : 0;
+        solve_stack_and_check(r, &c);
+        const bigeig_context *ctx = context_for(r);
+        expect_equal("lanes", bigeig_device_count(ctx->lanes), 3 * r.devices);
+        EXPECT(bigeig_device_peak_bytes(ctx, 0) > bigeig_device_peak_bytes(ctx->lanes, 0));
+        end_scope(one);
+    }
+}
+
+static void lanes_keep_to_the_memory(void) {
+    stack_call c = random_stack(ELEMENT_D, 0, gpu_cases ? 200 : 19, 6);
+    rig r = with_lanes(small_rig(1));
+    solve_stack_and_check(r, &c);
+    r.memory = (int64_t)bigeig_device_peak_bytes(context_for(r), 0) - 1;
+    solve_stack_and_check(r, &c);
+    EXPECT(bigeig_device_peak_bytes(context_for(r), 0) <= (uint64_t)r.memory);
+    r.memory = 100;
+    expect_status(context_for(r), make_stack_call(r, &c), BIGEIG_ERROR_DEVICE_MEMORY, "needs");
+    EXPECT(!context_for(r)->lanes);
+}
+
+static void only_a_gpu_has_lanes_by_default(void) {
+    stack_call c = random_stack(ELEMENT_S, 0, gpu_devices ? 830 : 130, 10);
+    bigeig_context *ctx = context_for(by_default(1));
+    close_lanes(ctx);
+    solve_stack_and_check(by_default(1), &c);
+    expect_equal("whether there are lanes", ctx->lanes != NULL, gpu_devices);
+}
+
 static void the_first_fault_is_reported(void) {
-    for (int nth = 0; nth < 12; nth++) {
+    for (int nth = 0; nth < 18; nth++) {
         const scope one = begin_scope();
         const int itype = nth % 2;
         const int64_t bad = nth % 7;
-        const rig r = nth % 3 ? by_default(device_count_at(nth)) : small_rig(device_count_at(nth));
+        const rig r = nth >= 12 ? with_lanes(small_rig(1))
+                      : nth % 3 ? by_default(device_count_at(nth))
+                                : small_rig(device_count_at(nth));
         stack_call c = random_stack(type_at(nth), itype, 9, 11);
         c.asked.separate_z = nth % 4 > 1;
         for (int64_t i = bad; i < c.count; i += 2)
@@ -233,9 +328,10 @@ static int watch(void *user, bigeig_stage stage, double done) {
 }
 
 static void progress_is_that_of_the_whole_stack(void) {
-    for (int nth = 0; nth < 4; nth++) {
+    for (int nth = 0; nth < 6; nth++) {
         stack_call c = random_stack(ELEMENT_D, nth % 2, 20, 32);
-        rig r = by_default(nth / 2 ? 4 : 1);
+        rig r = nth == 5 ? with_lanes(small_rig(1))
+                         : (nth % 2 ? small_rig : by_default)(nth / 2 ? 4 : 1);
         expect_success(NULL, make_stack_call(r, &c));
         r.memory = nth % 2 ? 0 : (int64_t)bigeig_device_peak_bytes(context_for(r), 0) - 1;
         watcher whole = {.limit = 2}, part = {.limit = 0.2};
@@ -285,13 +381,24 @@ static void bad_arguments(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test tests[] = {
-        TEST(small_matrices_go_in_batches),         TEST(long_stacks_of_padded_arrays),
-        TEST(awkward_matrices_stay_in_their_batch), TEST(a_graded_matrix_is_solved_as_if_alone),
-        TEST(a_wrong_batch_is_solved_again),        TEST(wrong_vectors_are_noticed),
-        TEST(batches_keep_to_the_memory),           TEST(other_problems_go_one_to_a_device),
-        TEST(a_shared_b_is_factored_once),          TEST(dealing_changes_no_bit),
-        TEST(the_first_fault_is_reported),          TEST(a_truncated_problem_stops_no_other),
-        TEST(progress_is_that_of_the_whole_stack),  TEST(bad_arguments)};
+    static const test tests[] = {TEST(small_matrices_go_in_batches),
+                                 TEST(long_stacks_of_padded_arrays),
+                                 TEST(awkward_matrices_stay_in_their_batch),
+                                 TEST(a_graded_matrix_is_solved_as_if_alone),
+                                 TEST(a_wrong_batch_is_solved_again),
+                                 TEST(wrong_vectors_are_noticed),
+                                 TEST(batches_keep_to_the_memory),
+                                 TEST(other_problems_go_one_to_a_device),
+                                 TEST(a_shared_b_is_factored_once),
+                                 TEST(dealing_changes_no_bit),
+                                 TEST(the_first_fault_is_reported),
+                                 TEST(a_truncated_problem_stops_no_other),
+                                 TEST(progress_is_that_of_the_whole_stack),
+                                 TEST(bad_arguments),
+                                 TEST(small_pencils_go_in_batches),
+                                 TEST(extreme_pencils_leave_their_batch),
+                                 TEST(lanes_share_a_device),
+                                 TEST(lanes_keep_to_the_memory),
+                                 TEST(only_a_gpu_has_lanes_by_default)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

@@ -60,6 +60,7 @@ host_kernel TYPED(host_gemm), TYPED(host_trsm), TYPED(host_cholesky), TYPED(host
 host_kernel TYPED(host_tridiagonalize), TYPED(host_factor_panel), TYPED(host_chase),
     TYPED(host_apply_wave);
 host_kernel TYPED(host_write_samples), TYPED(host_find_coefficients), TYPED(host_swap_columns);
-host_kernel TYPED(host_prepare_batch), TYPED(host_check_batch);
+host_kernel TYPED(host_prepare_batch), TYPED(host_check_batch), TYPED(host_factor_batch),
+    TYPED(host_transform_batch);
 
 #endif

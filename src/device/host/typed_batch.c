@@ -1,4 +1,4 @@
-/* The preparation and the check of a batch of small matrices. */
+/* What a batch of small matrices needs before and after its solver. */
 #include "device/batch.h"
 #include "device/host/scalar.h"
 #include "device/signs.h"
@@ -100,5 +100,64 @@ void TYPED(host_check_batch)(const operation *op, void *scratch) {
                                          entry(probes, 0, 2 * k), entry(probes, 0, 2 * k + 1));
         const batch_summary s = ((const batch_summary *)op->batch.summaries.data)[k];
         ((int32_t *)op->batch.info.data)[k] |= !finish_values(values, a.type, a.rows, s) || !pass;
+    }
+}
+
+/* ---- Generalized problems ---- */
+
+void TYPED(host_factor_batch)(const operation *op, void *scratch) {
+    (void)scratch;
+    const int64_t n = op->pencils.a.rows;
+    for (int64_t left = 0; left < op->pencils.a.cols; left += n) {
+        const view b = view_cols(op->pencils.a, left, n);
+        int32_t info = 0;
+        if (!op->factored)
+            BLAS(potrf)(op->upper ? "U" : "L", INTEGER(n), ARRAY(b), &info, 1);
+        for (int64_t j = 0; j < n; j++)
+            for (int64_t i = j; i < n; i++) {
+                const scalar x = op->upper ? *entry(b, j, i) : *entry(b, i, j);
+                info |= !suits_factor(creal(x), cimag(x), i == j, b.type);
+            }
+        if (info)
+            *entries(b) = NAN;
+    }
+}
+
+/* x = M x or x M, or the same with M^-1 to `solve`. M is L or its `adjoint`. */
+static void apply(const char *side, bool solve, bool adjoint, view factor, bool upper, view x) {
+    trsm_routine *const routine = solve ? BLAS(trsm) : BLAS(trmm);
+    routine(side, upper ? "U" : "L", adjoint == upper ? "N" : "C", "N", INTEGER(x.rows),
+            INTEGER(x.cols), SCALAR(1), ARRAY(factor), ARRAY(x), 1, 1, 1, 1);
+}
+
+static void standardize(view a, view factor, bool upper, int itype) {
+    const double squares = square(mirror(entries(a), a.rows, upper)),
+                 most = moderate_squares(a.type);
+    if (squares > most || squares < 1 / most || isnan(creal(*entries(factor)))) {
+        *entries(a) = NAN;
+        return;
+    }
+    apply("R", itype == 1, itype == 1, factor, upper, a);
+    apply("L", itype == 1, itype != 1, factor, upper, a);
+}
+
+/* False if a vector is not finite. */
+static bool restore(view z, view factor, bool upper, int itype) {
+    apply("L", itype != 3, itype != 3, factor, upper, z);
+    bool finite = true;
+    for (int64_t i = 0; i < z.rows * z.cols; i++)
+        finite = finite && !isinf(magnitude(entries(z)[i]));
+    return finite;
+}
+
+void TYPED(host_transform_batch)(const operation *op, void *scratch) {
+    (void)scratch;
+    const view all = op->pencils.a, factors = op->pencils.factors;
+    for (int64_t left = 0, n = all.rows; left < all.cols; left += n) {
+        const view a = view_cols(all, left, n), factor = view_cols(factors, left % factors.cols, n);
+        if (!op->vectors)
+            standardize(a, factor, op->upper, op->itype);
+        else if (!restore(a, factor, op->upper, op->itype))
+            ((int32_t *)op->pencils.info.data)[left / n] = 1;
     }
 }

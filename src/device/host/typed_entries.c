@@ -142,4 +142,6 @@ host_kernel *const TYPED(host_kernels)[OP_COUNT] = {
     [OP_SWAP_COLUMNS] = TYPED(host_swap_columns),
     [OP_PREPARE_BATCH] = TYPED(host_prepare_batch),
     [OP_CHECK_BATCH] = TYPED(host_check_batch),
+    [OP_FACTOR_BATCH] = TYPED(host_factor_batch),
+    [OP_TRANSFORM_BATCH] = TYPED(host_transform_batch),
 };

@@ -155,8 +155,7 @@ static void reaches_everything(void) {
     for (opcode code = 0; code < OP_COUNT; code++) {
         name_case("%s", operation_name(code));
         const bool first_only = code == OP_DIAGONALIZE || code == OP_TRIDIAGONALIZE ||
-                                code == OP_SOLVE_MERGES || code == OP_PREPARE_BATCH ||
-                                code == OP_CHECK_BATCH;
+                                code == OP_SOLVE_MERGES || code >= OP_PREPARE_BATCH;
         const bool untyped =
             code == OP_SOLVE_MERGES || code == OP_MERGE_COLUMNS || code == OP_DESCEND;
         for (int i = 0; i < (first_only ? 1 : device_count()); i++)

@@ -72,7 +72,7 @@ static int64_t free_without_kept_blocks(void) {
     for (const int64_t *devices = device_counts(); *devices > 0; devices++) {
         bigeig_context *ctx = context_for((rig){.devices = *devices});
         bigeig_matrix *large = NULL;
-        expect_success(ctx, bigeig_dmatrix_create(ctx, &large, 'G', 10000, 10000, NULL, 10000));
+        expect_success(ctx, bigeig_dmatrix_create(ctx, &large, 'G', 20000, 20000, NULL, 20000));
         bigeig_matrix_destroy(large);
     }
     return free_on_card();

@@ -66,7 +66,7 @@ static void reversal_kernels(void) {
 
 static void multiply_twinned(element type, int64_t devices, int64_t n, int64_t count) {
     name_case("%c, %ld devices, n = %ld, %ld vectors", letter_of(type), devices, n, count);
-    bigeig_context *ctx = context_for((rig){.devices = devices});
+    bigeig_context *ctx = context_for((rig){.devices = devices, .prefs.block = 512});
     const view a = converted(type, random_hermitian(type, n)),
                x = converted(type, random_matrix(type, n, count)), y = zeros(type, n, count);
     bigeig_matrix *matrix = NULL;
@@ -76,8 +76,9 @@ static void multiply_twinned(element type, int64_t devices, int64_t n, int64_t c
         expect_success(
             ctx,
             multiply_matrix(
-                matrix, &(product_arguments){
-                            type, false, 'T', count, {2, 0}, {0, 0}, x.data, y.data, x.ld, y.ld}));
+                matrix,
+                &(product_arguments){
+                    type, false, 'T', count, {2, 0}, {0, 0}, x.data, y.data, x.ld, y.ld, false}));
     bigeig_matrix_destroy(matrix);
     use_twin(ctx, false);
 }
@@ -97,6 +98,11 @@ static void batch_kernels(void) {
         c.problems[3] = rising_problem(type, c.problems->a.rows);
         use_twin(context_for(direct_rig()), true);
         solve_stack_and_check(direct_rig(), &c);
+        for (int itype = 1; itype <= 3; itype++) {
+            stack_call pencils = random_stack(type, itype, itype == 2 ? 32 : 45, 3);
+            pencils.asked.uplo = uplo_at(type + (unsigned)itype);
+            solve_stack_and_check(direct_rig(), &pencils);
+        }
         use_twin(context_for(direct_rig()), false);
     }
 }
@@ -160,6 +166,8 @@ static void small_job(element type) {
                     (request){.jobz = 'V', .uplo = 'L'});
     const eigenproblem small = rising_problem(type, 35);
     solve_and_check(one_stage_rig(), &small, (request){.jobz = 'V', .uplo = 'L'});
+    stack_call tiny = random_stack(type, (int)type, 7, 2);
+    solve_stack_and_check(direct_rig(), &tiny);
     const twin t = random_twin(small_rig(1), type, uplo_at(type), n, n);
     check_product(&t, (product_request){'T', 2, 3, 1, 1, .count = 9});
 }

@@ -73,7 +73,7 @@ static void spread_tiles(device *d, operation op) {
 static bool has_matrix_kernel(opcode code) {
     return code != OP_COPY && code != OP_GEMM && code != OP_TRSM && code != OP_DIAGONALIZE &&
            code != OP_CHOLESKY && code != OP_TRIDIAGONALIZE && code != OP_SOLVE_MERGES &&
-           code != OP_PREPARE_BATCH && code != OP_CHECK_BATCH;
+           code < OP_PREPARE_BATCH;
 }
 
 static bool can_spread(const operation *op, int operand) {

@@ -89,6 +89,9 @@ static double results_apart(const operation *got, const operation *wanted) {
     case OP_CHECK_BATCH:
         return distance(got->batch.values, wanted->batch.values, WHOLE) +
                !same_bits(with_gaps(got->batch.info), with_gaps(wanted->batch.info));
+    case OP_FACTOR_BATCH:
+    case OP_TRANSFORM_BATCH:
+        return distance(got->pencils.a, wanted->pencils.a, WHOLE);
     case OP_TRIDIAGONALIZE:
         return distance(got->tridiagonal.a, wanted->tridiagonal.a, LOWER) +
                distance(got->tridiagonal.diagonals, wanted->tridiagonal.diagonals, WHOLE) +
@@ -113,7 +116,12 @@ static double results_apart(const operation *got, const operation *wanted) {
 static void compare(device *d, const operation *op) {
     host_state state = {malloc(HOST_SCRATCH_BYTES), linked_blas};
     device host = {.state = &state, .failure = d->failure};
-    const operation wanted = fetch_all(d, op);
+    operation wanted = fetch_all(d, op);
+    if (op->code == OP_DIAGONALIZE && view_empty(op->dense.work)) { /* LAPACK needs some */
+        const int64_t bytes =
+            host_backend.dense_work_bytes(&host, op->dense.a.type, op->dense.a.rows, 1, true);
+        wanted.dense.work = view_of(malloc((size_t)bytes), ELEMENT_BYTE, bytes, 1, bytes);
+    }
     cuda_backend.run(d, STREAM_COMPUTE, op);
     const operation got = fetch_all(d, op);
     if (!failed(d->failure)) {
