@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(bigeig_python NB_SUPPRESS_WARNINGS native.cpp asymmetry.c census.c)
+nanobind_add_module(bigeig_python NB_SUPPRESS_WARNINGS native.cpp asymmetry.c census.c parallel.c)
 foreach(precision S D C Z)
   add_library(bigeig_python_${precision} OBJECT typed_asymmetry.c)
   target_compile_definitions(bigeig_python_${precision} PRIVATE PRECISION_${precision})

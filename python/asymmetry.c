@@ -1,13 +1,11 @@
 #include "asymmetry.h"
 
-#include "team/cores.h"
+#include "parallel.h"
 #include "team/thread.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* More threads would only wait for memory, and one with less work would not repay its start. */
 enum { MOST_THREADS = 32, LEAST_BYTES_FOR_A_THREAD = 2 << 20 };
@@ -43,20 +41,11 @@ static void *measure_strips(void *argument) {
     return NULL;
 }
 
-/* If OpenMP has pinned the caller, its own cores say nothing. New threads get the job's. */
-static int64_t threads_for(view a) {
-    const int64_t useful = min64(view_bytes(a) / LEAST_BYTES_FOR_A_THREAD, MOST_THREADS);
-    if (useful < 2)
-        return 1;
-    cpu_set_t cores;
-    const bool known = !binding_is_requested() && sched_getaffinity(0, sizeof cores, &cores) == 0;
-    return clamp64(known ? CPU_COUNT(&cores) : sysconf(_SC_NPROCESSORS_ONLN), 1, useful);
-}
-
 /* The caller is the first worker. The others take the share of a thread that cannot start. */
 bool measure_asymmetry(view a, bool upper, interruption *interrupted, void *user,
                        asymmetry *found) {
-    const int64_t wanted = threads_for(a),
+    const int64_t wanted =
+                      threads_up_to(min64(view_bytes(a) / LEAST_BYTES_FOR_A_THREAD, MOST_THREADS)),
                   tile_bytes = min64(a.cols, TILE) * (TILE * element_bytes(a.type) + CACHE_LINE);
     char *tiles = malloc((size_t)(wanted * tile_bytes));
     asymmetry *rows = calloc((size_t)(wanted * a.cols), sizeof *rows);

@@ -7,8 +7,10 @@
 
 #include <bigeig/bigeig.h>
 extern "C" {
+#include "api/products.h"
 #include "asymmetry.h"
 #include "census.h"
+#include "parallel.h"
 }
 
 #include <nanobind/nanobind.h>
@@ -87,10 +89,9 @@ template <class T> T *entries(const array &x) {
     return static_cast<T *>(member(x, 2, 0));
 }
 
-/* Calls use(zero, create, set, get, gemm) with a precision's routines for resident matrices. */
+/* Calls use(zero, create, set, get) with a precision's routines for resident matrices. */
 template <class Use> bigeig_status with_routines(char precision, Use use) {
-#define ROUTINES(p)                                                                                \
-    bigeig_##p##matrix_create, bigeig_##p##matrix_set, bigeig_##p##matrix_get, bigeig_##p##gemm
+#define ROUTINES(p) bigeig_##p##matrix_create, bigeig_##p##matrix_set, bigeig_##p##matrix_get
     return precision == 's'   ? use(0.F, ROUTINES(s))
            : precision == 'd' ? use(0., ROUTINES(d))
            : precision == 'c' ? use(bigeig_complex_float(), ROUTINES(c))
@@ -104,12 +105,17 @@ nb::dlpack::dtype type_of(char precision) {
                               : nb::dtype<bigeig_complex_double>();
 }
 
-/* Writes the three numbers of each row of a stack in host memory to `found`. */
-void measure_stack(const array &x, bool upper, const array &found) {
+/* A member of a stack, as C sees it. */
+view view_of_member(const array &x, size_t index) {
     const bool complex = x.dtype().code == uint8_t(nb::dlpack::dtype_code::Complex);
     const bool single = x.itemsize() == (complex ? 8 : 4);
     const element type =
         complex ? (single ? ELEMENT_C : ELEMENT_Z) : (single ? ELEMENT_S : ELEMENT_D);
+    return view_of(member(x, 2, index), type, extent(x, 1), extent(x, 2), leading_dimension(x));
+}
+
+/* Writes the three numbers of each row of a stack in host memory to `found`. */
+void measure_stack(const array &x, bool upper, const array &found) {
     interruption *const interrupted = [](void *user) {
         return static_cast<callbacks *>(user)->interrupted([] {});
     };
@@ -117,8 +123,7 @@ void measure_stack(const array &x, bool upper, const array &found) {
     const bool measured = python.during([&] {
         const int64_t n = extent(x, 1);
         for (size_t i = 0; i * size_t(3 * n) < found.size() && !interrupted(&python); i++) {
-            if (!measure_asymmetry(view_of(member(x, 2, i), type, n, n, leading_dimension(x)),
-                                   upper, interrupted, &python,
+            if (!measure_asymmetry(view_of_member(x, i), upper, interrupted, &python,
                                    static_cast<asymmetry *>(member(found, 2, i))))
                 return false;
         }
@@ -328,7 +333,7 @@ struct matrix {
     void move_block(bool setting, int64_t row, int64_t col, const array &x) const {
         owner->check_reach(x);
         call(*owner, 0).run([&](size_t) {
-            return with_routines(precision, [&](auto zero, auto, auto set, auto get, auto) {
+            return with_routines(precision, [&](auto zero, auto, auto set, auto get) {
                 const auto by = [&](auto routine) {
                     return routine(handle, row, col, extent(x, 1), extent(x, 2),
                                    entries<decltype(zero)>(x), leading_dimension(x));
@@ -340,21 +345,19 @@ struct matrix {
 
     /* It takes addresses, since passing two tensors by DLPack takes as long as a small product. */
     void multiply(char of_vectors, char trans, int64_t count, bigeig_complex_double alpha,
-                  uintptr_t x, int64_t ldx, uintptr_t y, int64_t ldy) const {
-        call(*owner, 0).run([&](size_t) {
-            return with_routines(of_vectors, [&](auto zero, auto, auto, auto, auto gemm) {
-                using scalar = decltype(zero);
-                scalar factor = zero;
-                if constexpr (std::is_floating_point_v<scalar>)
-                    factor = scalar(alpha.real());
-                else
-                    factor = scalar(alpha);
-                // NOLINTBEGIN(*int-to-ptr)
-                return gemm(handle, trans, count, factor, reinterpret_cast<scalar *>(x), ldx, zero,
-                            reinterpret_cast<scalar *>(y), ldy);
-                // NOLINTEND(*int-to-ptr)
-            });
-        });
+                  uintptr_t x, int64_t ldx, bool x_by_rows, uintptr_t y, int64_t ldy) const {
+        const product_arguments given = {element(std::string_view("sdcz").find(of_vectors)),
+                                         false,
+                                         trans,
+                                         count,
+                                         {alpha.real(), alpha.imag()},
+                                         {0, 0},
+                                         reinterpret_cast<void *>(x), // NOLINT(*int-to-ptr)
+                                         reinterpret_cast<void *>(y), // NOLINT(*int-to-ptr)
+                                         ldx,
+                                         ldy,
+                                         x_by_rows};
+        call(*owner, 0).run([&](size_t) { return multiply_matrix(handle, &given); });
     }
 };
 
@@ -512,6 +515,12 @@ NB_MODULE(_native, m) {
     });
     m.def("is_evenly_stacked", [](const array &x) { return even_stride(x, 2).has_value(); });
     m.def("measure_asymmetry", measure_stack);
+    m.def("copy", [](const array &to, const array &from) {
+        without_gil([&] {
+            copy_in_parallel(view_of_member(to, 0), view_of_member(from, 0));
+            return true;
+        });
+    });
     m.def("visible_gpus", [] { return without_gil(visible_gpus); });
     m.def("check_settings", [](const settings &given) { config_of(given); });
     m.def("plan_on", plan_on);

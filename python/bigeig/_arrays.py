@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ._kind import Array, DType, Kind
+from ._kind import BY_TYPE, Array, DType, Kind
 
-NUMPY = Kind()
+NUMPY = BY_TYPE[np.ndarray] = Kind()
 
 
 def _is_instance(x: Array, module: str, name: str) -> bool:
@@ -18,8 +18,8 @@ def _is_instance(x: Array, module: str, name: str) -> bool:
 
 
 def kind_of(x: Array) -> Kind:
-    if type(x) is np.ndarray:
-        return NUMPY
+    if kind := BY_TYPE.get(type(x)):
+        return kind
     if _is_instance(x, "torch", "Tensor"):
         from . import _torch
 

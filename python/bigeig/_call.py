@@ -23,6 +23,9 @@ from ._solve import solve
 from ._source import Sink, Source, stand_in
 from ._sparse import Sparse, is_sparse
 
+# Up to this order, C factors a shared b once by itself, and sooner than with a Factor.
+LAST_IN_BATCHES = 128
+
 
 class Call(NamedTuple):
     """The arguments of eigh, with its options read."""
@@ -88,7 +91,8 @@ def request_of(call: Call) -> Request:
         b, source_b = _operand(factor._b if factor else b, "b")
         check_companion(b, "b", a)
         dtype = working_type(a, b)
-        if not factor and not source_b and b.ndim == 2 and math.prod(a.shape[:-2]) > 1:
+        shared = not source_b and b.ndim == 2 and math.prod(a.shape[:-2]) > 1
+        if shared and not factor and a.shape[-1] > LAST_IN_BATCHES:
             factor = Factor(b)
         a, b = stacked_alike(a, b)
     selection = selection_of(a.shape[-1], call.by_index, call.by_value, dtype)

@@ -5,7 +5,7 @@ from typing import Any
 
 import cupy
 
-from ._kind import Array, DType, Kind, Result, room_for
+from ._kind import BY_TYPE, Array, DType, Kind, Result, room_for
 
 
 class CuPy(Kind):
@@ -65,4 +65,4 @@ class CuPy(Kind):
             return result
 
 
-kind = CuPy()
+kind = BY_TYPE[cupy.ndarray] = CuPy()

@@ -88,9 +88,9 @@ def _measure_on_card(x: Array, is_transposed: bool) -> Array:
 
 def _are_images(x: Array, image: Array) -> bool:
     """Most matrices are exactly Hermitian, and two kernels can tell."""
-    image = transposed(image)
-    if x.dtype == x.real.dtype:
-        return bool((x == image).all())
+    kind, image = kind_of(x), transposed(image)
+    if kind.dtype(x).kind != "c":
+        return kind.equal(x, image)
     return bool(((x.real == image.real) & (x.imag == -image.imag)).all())
 
 

@@ -1,7 +1,6 @@
 """eigh under jax.jit, vmap and grad. C works on XLA's own buffers, on its stream."""
 
 from contextvars import copy_context
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -62,7 +61,7 @@ def _solve(r: Request, a: Array, b: Array, flags: list[Array]) -> tuple[Array, A
         on_host = platform == DLPACK_CPU
         stream = 0 if on_host else where.stream or CUDA_STREAM_LEGACY
         given = Inputs(a, b, is_transposed=False, lazy=False, copied=False, fact="")
-        here = replace(r, card=None if on_host else card)
+        here = r._replace(card=None if on_host else card)
         variables.copy().run(call_c, here, given, w, z, count, stream)
 
     shapes = (
@@ -130,7 +129,7 @@ def _refuse(x: Array, wrong: Array, verdict: Verdict) -> Array:
 
 def _differentiable(r: Request, for_gradient: bool = False) -> Any:
     """_solve for r. Where a gradient is wanted, it goes by way of all eigenvectors."""
-    everything = replace(r, vectors=True, selection=Selection("A", r.a.shape[-1]))
+    everything = r._replace(vectors=True, selection=Selection("A", r.a.shape[-1]))
     part = slice(max(r.selection.il - 1, 0), r.selection.iu or None)
 
     @jax.custom_vjp  # type: ignore[untyped-decorator]
@@ -182,7 +181,7 @@ def record(call: Call) -> Any:
         for x, name in ((call.a, "a"), (call.b, "b"))
     )
     r = request_of(call._replace(a=_stand_in(a), b=_stand_in(b)))
-    r = replace(r, dtype=kind.supported(r.dtype), factor=None)
+    r = r._replace(dtype=kind.supported(r.dtype), factor=None)
     a, b = (
         x if x is None else jnp.broadcast_to(x.astype(r.dtype), r.a.shape)
         for x in (a, b)

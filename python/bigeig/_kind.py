@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from . import _native
+
 Array = Any  # of NumPy, PyTorch, CuPy or JAX
 DType = np.dtype[Any]
 Result = TypeVar("Result")
@@ -17,6 +19,11 @@ NARROW_REAL, NARROW_COMPLEX = np.dtype(np.float16), np.dtype("F").newbyteorder()
 def room_for(size: int) -> int:
     """More bytes than the results, the copies and the solve of so many bytes take."""
     return 5 * size + 2**30
+
+
+def _has_whole_rows(x: Array) -> bool:
+    down, across = x.strides
+    return x.flags.aligned and across == x.itemsize and down > 0 and not down % across
 
 
 def _has_mask(x: Array) -> bool:
@@ -110,6 +117,9 @@ class Kind:
         """In place, if this kind of array can change."""
         return self.module.conjugate(x, out=x)
 
+    def equal(self, x: Array, y: Array) -> bool:
+        return bool((x == y).all())
+
     def to_numpy(self, x: Array, dtype: DType) -> Array:
         return np.asarray(x, dtype)
 
@@ -130,7 +140,7 @@ class Kind:
         return block
 
     def assign(self, to: Array, x: Array) -> None:
-        """to[...] = x, from any card to any, and finished when it returns.
+        """to[...] = x, for a row-major `to`. It works between cards, and then waits.
 
         Either may be on C's memory, so no traceback may keep them.
         """
@@ -142,7 +152,10 @@ class Kind:
             raise
 
     def _assign(self, to: Array, x: Array) -> None:
-        to[...] = x
+        if type(x) is np.ndarray and x.dtype == to.dtype and _has_whole_rows(x):
+            _native.copy(to, x)  # on several threads
+        else:
+            to[...] = x
 
     def work_on(
         self, x: Array, stream: Any, work: Callable[[int], Result], size: int = 0
@@ -159,3 +172,7 @@ class Kind:
         if stream is not None:
             raise TypeError("stream is only for PyTorch and CuPy arrays on a GPU")
         return work(0)
+
+
+# Each kind enters its usual type of array, which is then quick to tell.
+BY_TYPE: dict[type, Kind] = {}

@@ -51,7 +51,7 @@ class Matrix:
     a : (m, n) array, sparse matrix, dataset or Source
     lower
         If given, a is symmetric or Hermitian, and only its lower (True) or upper
-        (False) triangle is kept. That takes half the memory and half the time.
+        (False) triangle is kept. That halves a large matrix's memory and time.
     stream, context
         As for ``eigh``.
     """
@@ -267,35 +267,33 @@ class Matrix:
             raise ValueError(f"x has shape {tuple(x.shape)}, which does not fit {self}")
         self._check_kind(kind, x)
         dtype = self._complex_type if kind.dtype(x).kind == "c" else self.dtype
-        by_columns = x.ndim == 2 and not by_rows
+        return kind.work_on(x, None, lambda _: self._apply(kind, x, dtype, by_rows))
 
-        def multiply(_: int) -> Array:
-            y = self._apply(kind, transposed(x) if by_columns else x, dtype, by_rows)
-            return transposed(y) if by_columns else y
-
-        return kind.work_on(x, None, multiply)
-
-    def _apply(self, kind: Kind, x: Array, dtype: DType, transpose: bool) -> Array:
-        """The matrix, or its transpose, times a vector or each row of a matrix."""
-        trans = (
-            "N" if transpose == self._holds_transpose else "TC"[self._holds_conjugate]
-        )
+    def _apply(self, kind: Kind, x: Array, dtype: DType, by_rows: bool) -> Array:
+        """m @ x, or x @ m if the vectors are x's rows."""
+        trans = "N" if by_rows == self._holds_transpose else "TC"[self._holds_conjugate]
         mirrored = self._holds_conjugate and trans == "N"  # BLAS has no letter for it
         x, scale = (x.conj(), self._scale.conjugate()) if mirrored else (x, self._scale)
-        if not is_row_major(x, dtype):
-            x = kind.copy(x, dtype)
-        *several, length = x.shape
-        count, result_length = several[0] if several else 1, self.shape[transpose]
-        y = kind.empty(x, (*several, result_length), dtype)
-        address, strides = kind.layout(x)
+        length = self.shape[by_rows]
+        if x.ndim == 1:
+            x = x if is_row_major(x, dtype) else kind.copy(x, dtype)
+            count, across, y = 1, False, kind.empty(x, (length,), dtype)
+        else:
+            count = x.shape[not by_rows]
+            x, is_transposed = row_major(x, dtype)
+            across, y = is_transposed == by_rows, kind.empty(x, (count, length), dtype)
+        (address, strides), shape = kind.layout(x), x.shape
+        step = strides[0] // dtype.itemsize if len(shape) > 1 and shape[0] > 1 else 0
         self._native.multiply(
             precision_letter(dtype),
             trans,
             count,
             scale,
             address,
-            max(strides[0] // dtype.itemsize if count > 1 else length, 1),
+            max(step, shape[-1], 1),
+            across,
             kind.layout(y)[0],
-            max(result_length, 1),
+            max(length, 1),
         )
-        return kind.conjugate(y) if mirrored else y
+        y = kind.conjugate(y) if mirrored else y
+        return y if by_rows or len(shape) == 1 else transposed(y)

@@ -1,6 +1,6 @@
 """The arguments of a solve, and the checks on them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from ._source import Sink, Source
 from ._sparse import Sparse
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     """Part of a spectrum, in the terms of the C API."""
 
     range: str
@@ -26,8 +25,7 @@ class Selection:
     iu: int = 0
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """Where there is a source, the array only stands in for it."""
 
     a: Array

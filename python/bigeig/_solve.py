@@ -6,7 +6,6 @@ rows of a row-major z, and the caller gets the view z^T. `is_transposed` means t
 row-major array for C is the transpose of the user's, so that C sees the user's matrix.
 """
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -236,12 +235,12 @@ def _solve_interval_to_resident(r: Request, stream: int) -> tuple[Array, Array]:
     The eigenvalues are those that were counted. The others might round past a bound.
     """
     s, everything = r.selection, Selection("A", r.a.shape[-1])
-    counting = replace(r, vectors=False, resident=False, selection=everything)
+    counting = r._replace(vectors=False, resident=False, selection=everything)
     w, _ = solve(counting, stream)
     on_host = kind_of(w).to_numpy(w, np.dtype(float))
     first, end = map(int, np.searchsorted(on_host, [s.vl, s.vu], side="right"))
     selection = Selection("I", end - first, il=first + 1, iu=end)
-    _, v = solve(replace(r, hermitian=False, selection=selection), stream)
+    _, v = solve(r._replace(hermitian=False, selection=selection), stream)
     return w[first:end], v
 
 

@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 import torch
 
-from ._kind import NARROW_COMPLEX, NARROW_REAL, Array, DType, Kind, Result, room_for
+from ._kind import (
+    BY_TYPE,
+    NARROW_COMPLEX,
+    NARROW_REAL,
+    Array,
+    DType,
+    Kind,
+    Result,
+    room_for,
+)
 
 CUDA_STREAM_LEGACY = 1
 SMALL_BYTES = 2**20  # PyTorch cuts no tensor up to this size from a big block
@@ -114,6 +123,9 @@ class Torch(Kind):
     def conjugate(self, x: Array) -> Array:
         return x.conj_physical_()
 
+    def equal(self, x: Array, y: Array) -> bool:
+        return torch.equal(x, y)
+
     def to_numpy(self, x: Array, dtype: DType) -> Array:
         return self.copy(x, dtype).cpu().numpy()
 
@@ -151,4 +163,4 @@ class Torch(Kind):
             return result
 
 
-kind = Torch()
+kind = BY_TYPE[torch.Tensor] = Torch()

@@ -1,5 +1,7 @@
 """Resident matrices."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from support import TYPES, adjoint, assert_close, general, hermitian
@@ -41,6 +43,20 @@ def test_real_matrix_and_complex_vectors(xp, real, dtype, lower):
             assert xp.get(y).dtype == x.dtype
             assert_close(xp.get(y), a @ x, 23)
         assert_close(xp.get(xp.put(x.T) @ m), x.T @ a, 23)
+
+
+@pytest.mark.parametrize("real, dtype", ["ff", "DD", "dD"])
+@pytest.mark.parametrize("lower", [None, True])
+def test_vectors_in_either_order_on_every_route(xp, lower, real, dtype):
+    a = hermitian(300, real)
+    device = 0 if xp.gpu else "cpu"
+    context = bigeig.Context(device, block=128, strict=not xp.gpu)
+    m = bigeig.Matrix(a, lower=lower, context=context)
+    for count, order in product([1, 5, 70, 290], "CF"):
+        x = general((300, count), dtype)
+        assert_close(xp.get(m @ xp.put_in_order(x, order)), a @ x, 300)
+        assert_close(xp.get(xp.put_in_order(x.T, order) @ m), x.T @ a, 300)
+        assert_close(xp.get(m.conj() @ xp.put_in_order(x, order)), a.conj() @ x, 300)
 
 
 def test_rows_with_gaps(xp):

@@ -157,3 +157,18 @@ def test_plan_with_host_memory():
     alone = bigeig.plan(92673, device_memory="24GiB")
     helped = bigeig.plan(92673, device_memory="24GiB", host_memory="64GiB")
     assert not alone.fits and helped.fits and helped.host_bytes > 2 * 92673**2
+
+
+def test_blocks_that_several_threads_copy():
+    n, diagonals = 700, np.cos(np.arange(1399) ** 2)
+    a = np.lib.stride_tricks.sliding_window_view(diagonals, n)  # its rows overlap
+    v = np.empty((n, n))
+
+    def keep(first, w, vectors):
+        v[:, first : first + len(w)] = vectors
+
+    context = bigeig.Context("cpu", block=512)
+    for x in a, a.copy():
+        source = bigeig.Source(n, lambda i, j, x=x: x[i, j])
+        w = bigeig.eigh(source, sink=keep, context=context)
+        assert_close((v * w) @ v.T, a, n)
