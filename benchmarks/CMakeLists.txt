@@ -18,6 +18,11 @@ add_test(NAME wheels_benchmark COMMAND sh -c "test -x \"$0\" || exit 77; exec \"
 set_tests_properties(wheels_benchmark PROPERTIES LABELS host SKIP_RETURN_CODE 77
   ENVIRONMENT "BIGEIG_DEVICES=cpu;OPENBLAS_NUM_THREADS=1")
 
+if(BIGEIG_FORTRAN)
+  add_library(from_fortran MODULE from_fortran.f90)
+  target_link_libraries(from_fortran PRIVATE bigeig::bigeig_fortran)
+endif()
+
 if(BIGEIG_PYTHON)
   foreach(run "features;${PROJECT_BINARY_DIR};--shrink;50" "accuracy;6")
     list(POP_FRONT run name)

@@ -19,7 +19,7 @@ import scipy.sparse
 import torch
 
 import bigeig
-from interfaces import library_solvers, time_command, time_testers
+from interfaces import library_solvers, time_command, time_scalapack, time_testers
 
 ON_GPU = torch.cuda.is_available()
 DEVICE = "cuda" if ON_GPU else "cpu"  # a default device would slow PyTorch's calls
@@ -214,6 +214,9 @@ def program_rows(build: Path, shrink: int) -> Iterator[Row]:
     for n, seconds, theirs in time_testers(build, [3000 // shrink, 30_000 // shrink]):
         name = f"A block-cyclic matrix of order {n}, on four ranks"
         yield Row(name, DOUBLE, "bigeig on an array", seconds, theirs)
+    for seconds, theirs in time_scalapack(build, 3000 // shrink):
+        name = f"The ScaLAPACK drop-in on four ranks, order {3000 // shrink}"
+        yield Row(name, DOUBLE, "ScaLAPACK", seconds, theirs)
 
 
 def all_rows(build: Path, shrink: int) -> Iterator[Row]:
@@ -222,7 +225,8 @@ def all_rows(build: Path, shrink: int) -> Iterator[Row]:
         yield from products(dtype, 2500 // shrink, [1, 100])
         yield from products(dtype, 25_001 // shrink, [1, 100, 1000])
     yield from products(COMPLEX, 12_001 // shrink, [1, 100])
-    yield generalized_stack(max(200 // shrink, 2), 40)
+    for count, n in (200, 40), (12, 1500):
+        yield generalized_stack(max(count // shrink, 2), max(n // shrink, 2))
     yield from host_arrays(shrink)
     yield from from_sparse_to_states(15_000 // shrink)
     for n in 300, 6000:

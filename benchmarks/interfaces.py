@@ -1,6 +1,7 @@
 """The ways into bigeig other than its Python package, for features.py to time."""
 
 import ctypes
+import ctypes.util
 import subprocess
 import sys
 import tempfile
@@ -39,13 +40,20 @@ def _dsyevd(routine: Any, letters: Any, number: Callable[[int], Any], a: Any) ->
     return w, a
 
 
+def _from_fortran(library: Any, a: Any) -> Any:
+    w = np.empty(len(a))
+    if status := library.solve_from_fortran(len(a), a.ctypes, w.ctypes):
+        sys.exit(f"the Fortran module gave status {status}")
+    return w, a
+
+
 @cache
 def library_solvers(build: Path) -> dict[str, Solver]:
     """Each overwrites an array in Fortran's order with its eigenvectors."""
     lapack = ctypes.CDLL(str(build / "lib/libbigeig_lapack.so.0"))
     magma = ctypes.CDLL(str(build / "lib/libbigeig_magma.so.0"))
     magma.magma_init()
-    return {
+    solvers: dict[str, Solver] = {
         "`bigeig_dsyevd` from C": native_solver(build),
         "The LAPACK drop-in": partial(
             _dsyevd,
@@ -57,6 +65,9 @@ def library_solvers(build: Path) -> dict[str, Solver]:
             _dsyevd, magma.magma_dsyevd, (MAGMA_VECTORS, MAGMA_LOWER), int
         ),
     }
+    for file in build.glob("benchmarks/libfrom_fortran.so"):
+        solvers["The Fortran module"] = partial(_from_fortran, ctypes.CDLL(str(file)))
+    return solvers
 
 
 def time_command(build: Path, a: Any, device: str) -> tuple[float, float, Any, Any]:
@@ -91,3 +102,13 @@ def time_testers(build: Path, orders: list[int]) -> Iterator[tuple[int, float, f
         yield from zip(
             orders, ours, seconds(build / "testing/testing_dsyevd"), strict=True
         )
+
+
+def time_scalapack(build: Path, n: int) -> Iterator[tuple[float, ...]]:
+    """The drop-in and ScaLAPACK on four ranks, if both are there."""
+    drop_in = build / "lib/libbigeig_scalapack.so.0"
+    real = ctypes.util.find_library("scalapack-openmpi")
+    if real and drop_in.exists():
+        rank = sys.executable, Path(__file__).with_name("scalapack.py"), drop_in, real
+        command: Any = ["sh", ON_RANKS, "mpirun", "4", *rank, str(n)]
+        yield tuple(map(float, subprocess.check_output(command, timeout=600).split()))
