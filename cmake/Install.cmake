@@ -41,7 +41,7 @@ list(APPEND static_flags -lpthread -ldl -lm)
 target_link_libraries(bigeig_static INTERFACE "$<INSTALL_INTERFACE:${static_flags}>")
 target_link_libraries(bigeig_magma INTERFACE "$<INSTALL_INTERFACE:${lapack_flags}>")
 
-set(shared bigeig bigeig_blas bigeig_lapack bigeig_magma bigeig_magma64)
+set(shared bigeig bigeig_blas bigeig_cusolver bigeig_lapack bigeig_magma bigeig_magma64)
 if(BIGEIG_MPI)
   list(APPEND shared bigeig_mpi bigeig_scalapack)
   install(TARGETS bigeig_mpi bigeig_scalapack EXPORT bigeig)
@@ -55,7 +55,7 @@ set_property(TARGET ${shared} APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
 set_property(TARGET ${shared} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS bigeig bigeig_static EXPORT bigeig INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS bigeig_blas LIBRARY NAMELINK_SKIP)
-install(TARGETS bigeig_lapack EXPORT bigeig)
+install(TARGETS bigeig_cusolver bigeig_lapack EXPORT bigeig)
 install(TARGETS bigeig_magma bigeig_magma64 EXPORT bigeig INCLUDES DESTINATION ${magma_dir})
 install(DIRECTORY include/bigeig TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/fortran/bigeig.f90 ${PROJECT_BINARY_DIR}/fortran/bigeig_int32.f90
@@ -89,6 +89,8 @@ install_pkg_config(bigeig-static "bigeig as a static library" "${include}"
   "-l:libbigeig.a;${static_flags}" "")
 install_pkg_config(bigeig-lapack "bigeig in place of LAPACK's Hermitian eigensolvers" ""
   -Wl,--push-state,--no-as-needed,-lbigeig_lapack,--pop-state "")
+install_pkg_config(bigeig-cusolver "bigeig in place of cuSOLVER's Hermitian eigensolvers" ""
+  -Wl,--push-state,--no-as-needed,-lbigeig_cusolver,--pop-state "")
 install_pkg_config(bigeig-magma "bigeig in place of MAGMA, with 32-bit integers"
   "${include}/bigeig/compat ${include}" "-lbigeig_magma;-lbigeig;${lapack_flags}" "")
 install_pkg_config(bigeig-magma64 "bigeig in place of MAGMA, with 64-bit integers"

@@ -31,7 +31,7 @@ typedef double _Complex bigeig_complex_double;
 /* The version of the library that is running, as "0.1.0". */
 BIGEIG_API const char *bigeig_version(void);
 
-/* Not for programs: libbigeig_mpi reaches the rest of its own version through this. */
+/* Not for programs: bigeig's other libraries reach the rest of their own version through this. */
 BIGEIG_API const void *bigeig_private(const char *version);
 
 /* ---- Statuses. Later releases may add more. ---- */

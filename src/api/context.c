@@ -162,6 +162,10 @@ void bigeig_set_stream(bigeig_context *ctx, void *cuda_stream) {
         ctx->team.devices[i].callers_stream = cuda_stream;
 }
 
+void lend_memory(bigeig_context *ctx, loan lent) {
+    ctx->team.devices->loan = lent;
+}
+
 void bigeig_set_reclaim(bigeig_context *ctx, bigeig_reclaim callback, void *user) {
     if (!ctx)
         return;

@@ -36,6 +36,10 @@ static inline failure *failure_of(bigeig_context *ctx) {
     return &ctx->team.failure;
 }
 
+/* To the first device, for the solves and plans up to the next loan. The memory must be idle and
+ * aligned to 256 bytes. A plan needs only its size. */
+void lend_memory(bigeig_context *ctx, loan lent);
+
 /* Whether the arguments were good. Over MPI: on every process, and the same on all. */
 bool agree_on_call(bigeig_context *ctx, const terms *t);
 

@@ -136,7 +136,7 @@ static void plan_on_devices(bigeig_context *ctx, const solve_request *solve,
     const bool cramped =
         failed(f) ? made->fullness > 0 && f->status == BIGEIG_ERROR_DEVICE_MEMORY
                   : made->plan.narrowed || (made->report.rounds > 1 && !ctx->settings.prefs.slab);
-    if (!cramped)
+    if (!cramped || ctx->team.devices->loan.confines)
         return;
     close_lanes(ctx);
     if (ctx->reclaim)

@@ -1,4 +1,4 @@
-# The drop-ins. They call the library only through its public API, and each has its own copy of the common code.
+# The drop-ins. They call the library only through its public API and api/private.h, and each has its own copy of the common code.
 
 # A shared library of the common code, the given sources, and one more that is compiled for each
 # precision. It stands in front of the library `displaced`, and loads the target `native` when a call
@@ -49,6 +49,11 @@ add_drop_in(bigeig_lapack LAPACK bigeig lapack/typed_entry_points.c lapack/argum
 target_compile_definitions(bigeig_lapack PRIVATE
   BLAS_LIBRARY_SONAME="$<TARGET_SONAME_FILE_NAME:bigeig_blas>")
 keep_linked(bigeig_lapack)
+
+add_drop_in(bigeig_cusolver cuSOLVER bigeig cusolver/typed_entry_points.c
+  cusolver/generic_entry_points.c cusolver/arguments.c cusolver/displaced.c cusolver/routing.c
+  cusolver/workspace.c programs_gpus.c)
+keep_linked(bigeig_cusolver)
 
 if(BIGEIG_MPI)
   add_drop_in(bigeig_scalapack ScaLAPACK bigeig_mpi scalapack/typed_entry_points.c

@@ -1,7 +1,7 @@
 /* Starting GPUs and NCCL is slow, so contexts are kept: one with several devices, one with the
  * first, one for each card that a call has named, and those of the last few sets of ranks. Threads
- * use them one after another, because each solve plans for all the memory that is free. On cpu
- * devices, a thread that would wait makes its own.
+ * use them one after another, because each solve plans for all the memory that is free. Calls that
+ * keep to one card wait only for that card. On cpu devices, a thread that would wait makes its own.
  *
  * Ranks use a context only if all of them still have theirs. Otherwise all replace it. So those
  * that they have are always parts of the same one. */
@@ -21,22 +21,29 @@ typedef struct {
 } slot;
 enum { SEVERAL, FIRST, NAMED, OF_RANKS = NAMED + BIGEIG_MAX_DEVICES, SLOTS = OF_RANKS + 4 };
 static slot kept[SLOTS];
-static int64_t uses;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic int64_t uses;
+static pthread_mutex_t lock, card_locks[BIGEIG_MAX_DEVICES];
 
 static atomic_bool on_cpu;       /* the settings have been seen to choose cpu devices */
 static atomic_bool cuda_touched; /* by this process or, before a fork, by its parent */
 static bool forked, cuda_unusable;
 
+static void open_locks(void) {
+    pthread_mutex_init(&lock, NULL);
+    for (int gpu = 0; gpu < BIGEIG_MAX_DEVICES; gpu++)
+        pthread_mutex_init(&card_locks[gpu], NULL);
+}
+
 /* The child has neither the context's threads nor the one that may have held the lock. */
 static void forget_parent(void) {
-    pthread_mutex_init(&lock, NULL);
+    open_locks();
     memset(kept, 0, sizeof kept);
     forked = true;
     cuda_unusable = cuda_touched;
 }
 
 __attribute__((constructor)) static void watch_forks(void) {
+    open_locks();
     pthread_atfork(NULL, NULL, forget_parent);
 }
 
@@ -76,9 +83,11 @@ static bool serves(const slot *s, int64_t bound) {
             (s->devices > 0 && (count == bound || (count < bound && count < s->devices))));
 }
 
-/* Ranks that could not start do not try again, as long as they can pass their calls on. */
+/* Ranks and cards that could not start do not try again, as long as they can pass their calls on.
+ */
 static bool is_ready(const slot *s, const request *r) {
-    return r->ranks ? s->devices == r->devices && (s->ctx || r->needs_gpu) : serves(s, r->devices);
+    return r->ranks || r->keeps_to_card ? s->devices == r->devices && (s->ctx || r->needs_gpu)
+                                        : serves(s, r->devices);
 }
 
 static slot *slot_for(const request *r) {
@@ -150,7 +159,8 @@ static bigeig_status run_on_kept(request *r, context_task *task) {
      * All ranks get the same statuses and `wrote_output`, so all try again or none does. */
     if (!creation && !r->wrote_output &&
         ((status == BIGEIG_ERROR_DEVICE_LOST && !renew(s, r, s->devices)) ||
-         (status == BIGEIG_ERROR_DEVICE_MEMORY && on_any_rank(r, drop_others(s)))))
+         (status == BIGEIG_ERROR_DEVICE_MEMORY && !r->keeps_to_card &&
+          on_any_rank(r, drop_others(s)))))
         status = run_on(s->ctx, BIGEIG_SUCCESS, r, task);
     s->last_use = ++uses;
     if (status == BIGEIG_ERROR_DEVICE_LOST)
@@ -167,8 +177,10 @@ bigeig_status run_with_context(request *r, context_task *task) {
         return fail(&r->failure, BIGEIG_ERROR_DEVICE, "%s", why);
     if (r->devices == ALL_DEVICES)
         r->devices = BIGEIG_MAX_DEVICES;
+    pthread_mutex_t *turn =
+        r->keeps_to_card && r->devices < CPU_ONLY ? &card_locks[named_gpu(r->devices)] : &lock;
     if (r->devices == CPU_ONLY ||
-        (on_cpu ? pthread_mutex_trylock(&lock) : pthread_mutex_lock(&lock))) {
+        (on_cpu ? pthread_mutex_trylock(turn) : pthread_mutex_lock(turn))) {
         bigeig_context *own = NULL;
         const bigeig_status creation = create(&own, r, r->devices),
                             status = run_on(own, creation, r, task);
@@ -176,7 +188,7 @@ bigeig_status run_with_context(request *r, context_task *task) {
         return status;
     }
     const bigeig_status status = run_on_kept(r, task);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(turn);
     return status;
 }
 

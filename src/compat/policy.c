@@ -17,7 +17,7 @@ fate try_solve(request *r, context_task *solve, bool may_pass) {
         return log_call(r, B_INDEFINITE, "");
     if (may_pass && !r->wrote_output && status != BIGEIG_ERROR_NOT_FINITE)
         return log_call(r, FELL_BACK, r->failure.message);
-    for (int64_t i = 0; r->w && !r->returns_cause && i < most_values(r); i++)
+    for (int64_t i = 0; r->w && !r->w_on_gpu && !r->returns_cause && i < most_values(r); i++)
         store_real(r, r->w, i, NAN);
     return log_call(r, FAILED, r->failure.message);
 }

@@ -12,7 +12,8 @@ static inline bool is_small(const request *r, int64_t small_order) {
 
 /* Tries the solve, unless the request has failed already, and logs what became of it. `may_pass`
  * says that the other library could take the call. After FELL_BACK, give it the call. After FAILED,
- * w holds NaN unless the caller gets the cause, since many programs do not look at `info`. */
+ * a w on the host holds NaN unless the caller gets the cause, since many programs do not look at
+ * `info`. */
 fate try_solve(request *r, context_task *solve, bool may_pass);
 
 #endif

@@ -13,10 +13,7 @@ static void *_Atomic library;
 static atomic_bool searched;
 
 void look_for_real_magma(void) {
-    const void *init = library ? NULL : displaced_symbol("magma_init");
-    Dl_info owner;
-    void *found =
-        init && dladdr(init, &owner) ? dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *found = library ? NULL : library_at(displaced_symbol("magma_init"));
     if (found && !dlsym(found, "bigeig_magma_last_error")) /* not another drop-in */
         library = found;
     searched = true;

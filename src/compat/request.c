@@ -1,5 +1,6 @@
 #include "compat/request.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -17,6 +18,18 @@ variables read_variables(void) {
     v.method_chosen = method && sscanf(method, "%7s", word) == 1 && strcasecmp(word, "auto") != 0;
     v.cpu_chosen = devices && sscanf(devices, "%3s", word) == 1 && strcasecmp(word, "cpu") == 0;
     return v;
+}
+
+static variables first;
+
+static void read_first(void) {
+    first = read_variables();
+}
+
+variables first_variables(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_first);
+    return first;
 }
 
 lapack_argument find_bad_argument(request *r, const int64_t least_lengths[WORKSPACES]) {

@@ -19,6 +19,7 @@ typedef struct {
     bool subset;      /* has range, its bounds and a count of what was found */
     bool has_ldz;
     bool on_gpu; /* a is on a GPU */
+    bool w_on_gpu;
 
     char jobz, range, uplo; /* capital letters; range is 'A' where the routine has none */
     int64_t itype, n, lda, ldb, ldz, il, iu;
@@ -33,6 +34,7 @@ typedef struct {
     int64_t devices;                /* see kept_context.h */
     const struct rank_calls *ranks; /* NULL unless MPI ranks solve it together */
     bool needs_gpu;
+    bool keeps_to_card; /* it runs beside calls for other cards. For all of a drop-in's or none. */
 
     int64_t found, minor;
     bool wrote_output;
@@ -40,6 +42,9 @@ typedef struct {
 } request;
 
 variables read_variables(void);
+
+/* As they were at the first call. Searching the environment takes as long as a solve of order 2. */
+variables first_variables(void);
 
 /* The environment variable's value if it is a positive number, otherwise 0. */
 int64_t positive_setting(const char *variable);

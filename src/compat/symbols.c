@@ -55,10 +55,25 @@ void *displaced_symbol(const char *name) {
     return find_symbol(RTLD_NEXT, name);
 }
 
-void *displaced_symbol_for(const void *caller, const char *name) {
+static void *symbol_in_reach(const void *caller, const char *name) {
     Dl_info object;
+    return dladdr(caller, &object) ? symbol_of(object.dli_fname, name) : NULL;
+}
+
+void *program_symbol_for(const void *caller, const char *name) {
+    void *found = symbol_in_reach(caller, name);
+    return found ? found : program_symbol(name);
+}
+
+void *displaced_symbol_for(const void *caller, const char *name) {
     void *found = dlsym(RTLD_NEXT, name);
-    if (!found && dladdr(caller, &object))
-        found = symbol_of(object.dli_fname, name);
+    if (!found)
+        found = symbol_in_reach(caller, name);
     return found ? found : displaced_symbol(name);
+}
+
+void *library_at(const void *address) {
+    Dl_info owner;
+    return address && dladdr(address, &owner) ? dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
+                                              : NULL;
 }

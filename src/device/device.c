@@ -19,6 +19,8 @@ void device_fault(device *d, bigeig_status status, const char *format, ...) {
 void *device_allocate(device *d, int64_t bytes) {
     if (failed(d->failure) || bytes == 0)
         return NULL;
+    if (bytes <= d->loan.bytes)
+        return d->loan.memory;
     void *memory = d->backend->allocate(d, MEMORY_DEVICE, bytes);
     if (memory) {
         d->held += bytes;
@@ -28,7 +30,7 @@ void *device_allocate(device *d, int64_t bytes) {
 }
 
 void device_release(device *d, void *memory, int64_t bytes) {
-    if (!memory)
+    if (!memory || memory == d->loan.memory)
         return;
     d->backend->release(d, MEMORY_DEVICE, memory);
     d->held -= bytes;

@@ -32,6 +32,13 @@ enum {
  * operation may use it, at the speed of the link. */
 typedef enum { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_SPILL } memory_kind;
 
+/* Device memory of the caller's. A solve whose one block fits there allocates none. */
+typedef struct {
+    void *memory;
+    int64_t bytes;
+    bool confines; /* plans count on no other memory, not even the host's */
+} loan;
+
 typedef struct device device;
 
 /* A function that fails says so with device_fault. All are called on threads bound to the device;
@@ -87,6 +94,7 @@ struct device {
     int awaited;          /* the last card on which this job has waited for the caller, or -1 */
     int64_t held, peak;   /* bytes of device memory */
     int64_t idle_bytes;   /* of a released block that it has kept, and can give out again */
+    loan loan;
 };
 
 extern const backend host_backend, strict_backend, cuda_backend;

@@ -25,7 +25,7 @@ device_room survey_room(device *d, int64_t cap, int64_t promised) {
     device_room room = {0};
     if (failed(d->failure))
         return room;
-    room.free = max64(free_bytes(d, promised), 0);
+    room.free = max64(d->loan.confines ? 0 : free_bytes(d, promised), d->loan.bytes);
     room.available = room.free / d->sharers;
     const char *limit = d->limit ? d->limit : "";
     if (cap && cap - d->held < room.available) {

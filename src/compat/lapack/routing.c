@@ -5,15 +5,7 @@
 #include "compat/lapack/workspace.h"
 #include "compat/policy.h"
 
-#include <pthread.h>
 #include <stdio.h>
-
-/* Searching the environment would take as long as a solve of order 2, so it is done once. */
-static variables settings;
-
-static void read_settings(void) {
-    settings = read_variables();
-}
 
 static void solve(const lapack_call *c, request *r) {
     r->devices = is_small(r, TINY_ORDER) ? CPU_ONLY : ALL_DEVICES;
@@ -55,10 +47,8 @@ void route_lapack_call(const lapack_routine *routine, const lapack_arguments *gi
                        const void *caller) {
     lapack_call c = {routine, .given = given};
     find_displaced(&c, caller);
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_settings);
     request r = read_request(&c);
-    r.variables = settings;
+    r.variables = first_variables();
     int position = 0;
     if (c.displaced && is_nested(&c))
         call_displaced(&c);
