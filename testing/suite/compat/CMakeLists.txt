@@ -84,6 +84,10 @@ foreach(case threads forks card_reset huge_solve)
   set_tests_properties(compat.lapack.${case}.gpu PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 endforeach()
 
+if(BIGEIG_CUDA)
+  add_subdirectory(cusolver)
+endif()
+
 set(BIGEIG_LAPACK_TESTERS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lapack CACHE PATH
     "Folder with LAPACK's xeigtst programs and their inputs")
 foreach(p s d c z)

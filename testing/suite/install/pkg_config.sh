@@ -27,6 +27,8 @@ grep -q bigeig_magma_with_64_bit_integers errors
 echo 'int main(void) {}' >idle.c
 "$cc" idle.c -Wl,--as-needed $(pkg-config --libs bigeig-lapack)
 [[ $(BIGEIG_LOG=1 ./a.out 2>&1) == *"0 LAPACK call(s) taken"* ]] || die "the linker dropped bigeig-lapack"
+"$cc" idle.c -Wl,--as-needed $(pkg-config --libs bigeig-cusolver)
+[[ $(BIGEIG_LOG=1 ./a.out 2>&1) == *"0 cuSOLVER call(s) taken"* ]] || die "the linker dropped bigeig-cusolver"
 if [[ -e $build/fortran/bigeig.mod ]]; then
     "$FC" "$source/examples/modes.f90" $(pkg-config --cflags --libs bigeig-fortran) && ./a.out ||
         die bigeig-fortran

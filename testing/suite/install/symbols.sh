@@ -23,10 +23,14 @@ diff <(printf '%s\n' "$magma" bigeig_magma_with_32_bit_integers | sort) <(export
 diff <(printf '%s\n' "$magma" bigeig_magma_with_64_bit_integers | sort) <(exported bigeig_magma64)
 diff <(printf '%s\n' {,scipy_}{ssy,dsy,che,zhe}{{ev,evd,evx,evr,gv}{,_2stage},gvd,gvx}_{,64_} | sort) \
     <(exported bigeig_lapack)
-readelf -d "$build/lib/libbigeig_lapack.so" | grep NEEDED | grep -v '\[lib\(c\|dl\|pthread\)\.\|\[ld-' &&
-    die "libbigeig_lapack.so would bring other libraries into a program"
+diff <(printf '%s\n' cusolverDn{{Ssy,Dsy,Che,Zhe}{ev,gv}{d,dx},Xsy{evd,evdx,evBatched,gvd}}{,_bufferSize} | sort) \
+    <(exported bigeig_cusolver)
+for name in bigeig_lapack bigeig_cusolver; do
+    readelf -d "$build/lib/lib$name.so" | grep NEEDED | grep -v '\[lib\(c\|dl\|pthread\)\.\|\[ld-' &&
+        die "lib$name.so would bring other libraries into a program"
+done
 
-libraries=(bigeig bigeig_lapack bigeig_magma bigeig_magma64)
+libraries=(bigeig bigeig_cusolver bigeig_lapack bigeig_magma bigeig_magma64)
 readelf -d "$build/lib/libbigeig.so" | grep 'NEEDED.*mpi' && die "libbigeig.so needs MPI"
 if [[ ${MPIEXEC:-} ]]; then
     libraries+=(bigeig_mpi bigeig_scalapack)
