@@ -83,8 +83,7 @@ static bool serves(const slot *s, int64_t bound) {
             (s->devices > 0 && (count == bound || (count < bound && count < s->devices))));
 }
 
-/* Ranks and cards that could not start do not try again, as long as they can pass their calls on.
- */
+/* Ranks and cards that could not start do not try again while they can pass their calls on. */
 static bool is_ready(const slot *s, const request *r) {
     return r->ranks || r->keeps_to_card ? s->devices == r->devices && (s->ctx || r->needs_gpu)
                                         : serves(s, r->devices);

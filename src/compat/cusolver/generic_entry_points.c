@@ -17,9 +17,10 @@
                  X(int *, info)
 #define STACK_QUERY(X) QUERY(X) X(int64_t, count)
 #define STACK_SOLVE(X) SOLVE(X) X(int64_t, count)
+#define GENERIC        .generic = true
 
-ROUTINE(cusolverDnXsyevd,       OF_EVD,  QUERY,       SOLVE,       .generic = true)
-ROUTINE(cusolverDnXsyevdx,      OF_EVDX, QUERY,       SOLVE,       .generic = true, .subset = true)
-ROUTINE(cusolverDnXsygvd,       OF_GVD,  QUERY,       SOLVE,       .generic = true, .generalized = true)
-ROUTINE(cusolverDnXsyevBatched, OF_EVD,  STACK_QUERY, STACK_SOLVE, .generic = true, .stacked = true)
+ROUTINE(cusolverDnXsyevd,       OF_EVD,  QUERY,       SOLVE,       GENERIC)
+ROUTINE(cusolverDnXsyevdx,      OF_EVDX, QUERY,       SOLVE,       GENERIC, .subset = true)
+ROUTINE(cusolverDnXsygvd,       OF_GVD,  QUERY,       SOLVE,       GENERIC, .generalized = true)
+ROUTINE(cusolverDnXsyevBatched, OF_EVD,  STACK_QUERY, STACK_SOLVE, GENERIC, .stacked = true)
 /* clang-format on */

@@ -25,5 +25,5 @@ def test_pytorch_keeps_its_gradients_streams_and_stacks():
     print(child.stderr)
     assert child.returncode == 0
     logs = child.stderr.split("== ")[1:]
-    assert [log.count("solved by bigeig") for log in logs] == [2, 1, 3, 0]
+    assert [log.count("solved by bigeig") for log in logs] == [2, 1, 3, 8, 0]
     assert "failed: " in logs[-1]

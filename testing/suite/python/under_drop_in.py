@@ -1,6 +1,7 @@
 """A PyTorch program that knows nothing of bigeig. test_drop_in.py runs it."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
@@ -48,6 +49,15 @@ def stacks():
         check(a, *torch.linalg.eigh(a))
 
 
+def threads():
+    def solve(n):
+        a = hermitian(torch.complex64, n)
+        check(a, *torch.linalg.eigh(a))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(solve, range(N, N + 8)))
+
+
 def nan():
     a = hermitian(torch.float64, N)
     a[7, 3] = torch.nan
@@ -58,6 +68,6 @@ def nan():
     raise AssertionError("NaN went unreported")
 
 
-for case in gradients, side_stream, stacks, nan:
+for case in gradients, side_stream, stacks, threads, nan:
     print(f"== {case.__name__}", file=sys.stderr, flush=True)
     case()

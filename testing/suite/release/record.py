@@ -45,7 +45,12 @@ def describe_c(include: Path, lib: Path, without: set[str]) -> Facts:
     facts: Facts = {}
     interfaces: list[tuple[str, list[Path], list[str], list[str]]] = [
         ("bigeig.h", [folder / "bigeig.h"], [], ["bigeig.so", "bigeig.a"]),
-        ("magma.h", magma, [], ["bigeig_magma.so", "bigeig_lapack.so"]),
+        (
+            "magma.h",
+            magma,
+            [],
+            ["bigeig_magma.so", "bigeig_lapack.so", "bigeig_cusolver.so"],
+        ),
         ("magma.h,ILP64", magma, ["-DMAGMA_ILP64"], ["bigeig_magma64.so"]),
         (
             "bigeig_mpi.h",

@@ -8,11 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* bigeig takes both orders. On a GPU they get different methods. */
+/* bigeig takes both orders. On a GPU they get different methods. It must work in a workspace of
+ * ENOUGH_BYTES. */
 #ifdef WITH_STAND_IN
-enum { ORDER = 41, LARGE_ORDER = 70 };
+#include "stand_in.h"
+enum { ORDER = 41, LARGE_ORDER = 70, ENOUGH_BYTES = 4 << 20 };
 #else
-enum { ORDER = 523, LARGE_ORDER = 3001 };
+enum { ORDER = 523, LARGE_ORDER = 3001, ENOUGH_BYTES = 256 << 20 };
 #endif
 
 static const char solved[] = "solved by bigeig", passed_on[] = "left to cuSOLVER";
@@ -57,8 +59,10 @@ static void compare(trial t, const char *fate) {
     EXPECT(ours.status == theirs.status && ours.graph_status == theirs.graph_status);
     EXPECT(memcmp(ours.info, theirs.info, sizeof ours.info) == 0);
     EXPECT(ours.sizes.on_device <= theirs.sizes.on_device);
-    if (fate == solved)
+    if (fate == solved) {
         EXPECT(!ours.status && ours.kept_inside && spares_the_rest(&t.job, &ours));
+        EXPECT(ours.used_workspace || ours.sizes.on_device < ENOUGH_BYTES);
+    }
     if (t.bad_minor)
         EXPECT(ours.info[0] == t.job.n + t.bad_minor);
     else if (fate == solved || (t.captured && !ours.status && !ours.graph_status))
@@ -193,6 +197,9 @@ int main(int argc, char **argv) {
         puts("skipped: no GPU");
         return 77;
     }
+#ifdef WITH_STAND_IN
+    stand_in.extra_bytes = ENOUGH_BYTES;
+#endif
     setvbuf(stdout, NULL, _IOLBF, 0);
     setenv("BIGEIG_LOG", "1", true);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

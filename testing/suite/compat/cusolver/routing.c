@@ -58,7 +58,7 @@ static void expect_failure(trial t, int status) {
 }
 
 /* The bytes that the drop-in's query answers, or 0 if that is the stand-in's own answer. */
-static double own_answer(job j) {
+static size_t own_answer(job j) {
     snprintf(current_case, sizeof current_case, "%s", describe(&j));
     cusolverDnHandle_t handle = NULL;
     sizes ours, theirs;
@@ -67,7 +67,7 @@ static double own_answer(job j) {
     EXPECT(!query(real_cusolver(), handle, &j, &theirs));
     EXPECT(ours.on_host == theirs.on_host);
     cusolverDnDestroy(handle);
-    return ours.on_device == theirs.on_device ? 0 : (double)ours.on_device;
+    return ours.on_device == theirs.on_device ? 0 : ours.on_device;
 }
 
 static void test_orders(void) {
@@ -86,7 +86,8 @@ static void test_orders(void) {
 static void test_queries(void) {
     EXPECT(!own_answer(stack_of(8, 2047)) && own_answer(stack_of(8, 2048)) == MODEST_BYTES);
     EXPECT(!own_answer(stack_of(9, 4095)) && own_answer(stack_of(9, 4096)) > 0);
-    const double matrix = 8 * 50000.0 * 50000, bytes = own_answer(job_of(X_EVD, 'd', 50000));
+    const size_t matrix = sizeof(double) * 50000 * 50000,
+                 bytes = own_answer(job_of(X_EVD, 'd', 50000));
     EXPECT(bytes > matrix / 2 && bytes < matrix);
     EXPECT(own_answer(job_of(X_EVDX, 'd', 50000)) == bytes &&
            own_answer(stack_of(1, 50000)) == bytes);

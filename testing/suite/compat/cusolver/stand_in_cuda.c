@@ -60,18 +60,23 @@ RUNTIME(cudaMalloc(void **memory, size_t bytes), *memory = malloc(bytes))
 RUNTIME(cudaFree(void *memory), free(memory))
 RUNTIME(cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags), *stream = (void *)queue)
 RUNTIME(cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *argument), )
-RUNTIME(cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode), stand_in.capturing = true)
+RUNTIME(cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode),
+        stand_in.capturing = true)
 RUNTIME(cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph), stand_in.capturing = false)
-RUNTIME(cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t graph, unsigned long long flags), )
+RUNTIME(cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t graph,
+                                      unsigned long long flags), )
 RUNTIME(cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream), )
 
-DRIVER(cuCtxGetCurrent(CUcontext *context), *context = stand_in.own_context ? (void *)queue : &stand_in)
+DRIVER(cuCtxGetCurrent(CUcontext *context),
+        *context = stand_in.own_context ? (void *)queue : &stand_in)
 DRIVER(cuCtxGetDevice(CUdevice *gpu), *gpu = stand_in.gpu)
 DRIVER(cuDevicePrimaryCtxGetState(CUdevice gpu, unsigned *flags, int *active), *active = 1)
 DRIVER(cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice gpu), *context = (void *)&stand_in)
 DRIVER(cuDevicePrimaryCtxRelease(CUdevice gpu), )
-DRIVER(cuPointerGetAttributes(unsigned count, CUpointer_attribute *asked, void **answers, CUdeviceptr at), )
-DRIVER(cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *state), *state = stand_in.capturing)
+DRIVER(cuPointerGetAttributes(unsigned count, CUpointer_attribute *asked, void **answers,
+                              CUdeviceptr at), )
+DRIVER(cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *state),
+        *state = stand_in.capturing)
 DRIVER(cuStreamSynchronize(CUstream stream), cudaStreamSynchronize(stream))
 /* clang-format on */
 /* NOLINTEND(misc-unused-parameters, performance-no-int-to-ptr) */

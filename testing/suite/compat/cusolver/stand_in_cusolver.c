@@ -70,9 +70,10 @@ static int solve_on_host(cusolver_call *c) {
 
 /* Like cuSOLVER, it calls its own Xsyevd through the dynamic linker. */
 static int solve_first_of_stack(const cusolver_arguments *g) {
-    return cusolverDnXsyevd(g->handle, g->params, g->jobz, g->uplo, g->n, g->a_type, g->a, g->lda,
-                            g->w_type, g->w, g->compute_type, g->work, g->bytes, g->host_work,
-                            g->host_bytes, g->info);
+    return (int)cusolverDnXsyevd(
+        g->handle, g->params, (cusolverEigMode_t)g->jobz, (cublasFillMode_t)g->uplo, g->n,
+        (cudaDataType)g->a_type, g->a, g->lda, (cudaDataType)g->w_type, g->w,
+        (cudaDataType)g->compute_type, g->work, g->bytes, g->host_work, g->host_bytes, g->info);
 }
 
 int route_cusolver_solve(const cusolver_routine *routine, const cusolver_arguments *given,
