@@ -77,6 +77,9 @@ def orders(ours: Process, theirs: Process) -> Iterator[str]:
         calls = [("package", package, name, precision, n) for name, package in ways]
         cells = (cell(*race(ours, theirs, call, call)) for call in calls)
         yield row(f"{precision} {n}", *cells)
+    for n in 256, 512, 1024:
+        call = "changing_orders", n
+        yield row(f"d {n} to {n + 3} in turn", cell(*race(ours, theirs, call, call)))
 
 
 def large(ours: Process, theirs: Process) -> Iterator[str]:

@@ -101,6 +101,15 @@ def package(
     return seconds
 
 
+def changing_orders(first: int) -> Any:
+    """The seconds of four calls, each of which needs another amount of memory."""
+    problems = [Problem("d", n, 1) for n in range(first, first + 4)]
+    seconds, results = least_time(lambda: [torch.linalg.eigh(p.a[0]) for p in problems])
+    for p, result in zip(problems, results, strict=True):
+        p.check(*result)
+    return seconds
+
+
 def first_call() -> Any:
     """The seconds of one that follows a call of cuSOLVER."""
     package("torch", "eigh", "d", 50)

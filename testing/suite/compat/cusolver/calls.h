@@ -2,6 +2,7 @@
 #ifndef BIGEIG_TESTS_COMPAT_CUSOLVER_CALLS_H
 #define BIGEIG_TESTS_COMPAT_CUSOLVER_CALLS_H
 
+#include <cuda_runtime_api.h>
 #include <cusolverDn.h>
 #include <stdbool.h>
 

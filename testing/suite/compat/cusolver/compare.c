@@ -12,7 +12,7 @@
  * ENOUGH_BYTES. */
 #ifdef WITH_STAND_IN
 #include "stand_in.h"
-enum { ORDER = 41, LARGE_ORDER = 70, ENOUGH_BYTES = 4 << 20 };
+enum { ORDER = 41, LARGE_ORDER = 70, ENOUGH_BYTES = 32 << 20 };
 #else
 enum { ORDER = 523, LARGE_ORDER = 3001, ENOUGH_BYTES = 256 << 20 };
 #endif

@@ -6,6 +6,7 @@
 #include "compat/cusolver/arguments.h"
 #include "compat/cusolver/routing.h"
 
+#include <cuda_runtime_api.h>
 #include <cusolverDn.h>
 #include <dlfcn.h>
 #include <stdlib.h>
