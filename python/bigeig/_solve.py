@@ -85,6 +85,8 @@ def _b_like_a(r: Request, a: Any, is_transposed: bool, lazy: bool) -> tuple[Any,
     if r.factor:
         kept = r.factor._kept.get((r.dtype, r.lower))
         b, fact = (r.factor._b, "N") if kept is None else (kept, "F")
+    elif b.ndim > 2 and not any((kind_of(b).strides(b) or [1] * b.ndim)[:-2]):
+        b = b[(0,) * (b.ndim - 2)]  # C shares it among the stack
     b = _turned(r, b, is_transposed, lazy)
     usable = is_row_major(b, r.dtype) and (r.source_a or not overlap(a, b))
     return b if usable and fact != "N" else kind_of(b).copy(b, r.dtype), fact

@@ -1,5 +1,6 @@
 #include "api/dealing.h"
 
+#include "api/creation.h"
 #include "api/lanes.h"
 #include "eig/solve.h"
 #include "plan/planner.h"
@@ -66,10 +67,14 @@ static void solve_own_problem(rank *r, void *argument) {
 
 /* A solve by itself may do better, or else reports the fault in its turn. */
 static bool can_repeat(const problem *p, const failure *f, const outcome *result) {
-    const bool of_the_matrix =
-        f->status == BIGEIG_ERROR_NOT_FINITE || f->status == BIGEIG_ERROR_NOT_POSITIVE_DEFINITE ||
-        f->status == BIGEIG_ERROR_NO_CONVERGENCE || f->status == BIGEIG_ERROR_VERIFY;
-    return of_the_matrix && !(result->wrote_output && (is_in_place(p) || writes_b(p)));
+    const bool of_the_matrix = f->status == BIGEIG_ERROR_NOT_FINITE ||
+                               f->status == BIGEIG_ERROR_NOT_POSITIVE_DEFINITE ||
+                               f->status == BIGEIG_ERROR_NO_CONVERGENCE ||
+                               f->status == BIGEIG_ERROR_VERIFY,
+               of_memory =
+                   f->status == BIGEIG_ERROR_DEVICE_MEMORY || f->status == BIGEIG_ERROR_HOST_MEMORY;
+    return (of_the_matrix || of_memory) &&
+           !(result->wrote_output && (is_in_place(p) || writes_b(p)));
 }
 
 /* One problem to each of at most so many devices. False unless all are solved. */
@@ -124,6 +129,8 @@ static bool deal_to_lanes(stack_run *run) {
         solved = deal_out(run, &one->plan, each * ctx->team.size);
     run->ctx = ctx;
     end_lanes(ctx);
+    if (!solved) /* their memory may be needed */
+        close_lanes(ctx);
     return solved;
 }
 

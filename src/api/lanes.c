@@ -39,8 +39,11 @@ preferences lane_preferences(const bigeig_context *ctx, int64_t n) {
 }
 
 int lanes_that_fit(const bigeig_context *ctx, int wanted, int64_t available, int64_t bytes) {
+    int64_t kept = 0; /* a plan counts it as free, but a lane cannot free it */
+    for (int i = 0; i < ctx->team.size; i++)
+        kept = max64(kept, ctx->team.devices[i].idle_bytes);
     const int64_t overhead = ctx->team.kind->is_gpu ? (int64_t)wanted * LANE_OVERHEAD_BYTES : 0;
-    return (int)clamp64((available - overhead) / bytes, 1, wanted);
+    return (int)clamp64((available - kept - overhead) / bytes, 1, wanted);
 }
 
 bigeig_context *begin_lanes(bigeig_context *ctx, int each) {

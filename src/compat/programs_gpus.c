@@ -33,9 +33,11 @@ void wait_for_current_gpu(void) {
         cuCtxSynchronize();
 }
 
-/* Retaining a primary context that is not active would start it. */
+/* Retaining a primary context that is not active would start it. A thread that has no context yet
+ * gets the first card's, as it would from CUDA's runtime. */
 bool find_current_gpu(int *gpu) {
     FROM_DRIVER(cuCtxGetCurrent, void **context);
+    FROM_DRIVER(cuCtxSetCurrent, void *context);
     FROM_DRIVER(cuCtxGetDevice, int *gpu);
     FROM_DRIVER(cuDevicePrimaryCtxGetState, int gpu, unsigned *flags, int *active);
     FROM_DRIVER(cuDevicePrimaryCtxRetain, void **context, int gpu);
@@ -43,12 +45,13 @@ bool find_current_gpu(int *gpu) {
     void *current = NULL, *primary = NULL;
     unsigned flags = 0;
     int active = 0;
-    if (!cuCtxGetCurrent || cuCtxGetCurrent(&current) || cuCtxGetDevice(gpu) ||
+    *gpu = 0;
+    if (!cuCtxGetCurrent || cuCtxGetCurrent(&current) || (current && cuCtxGetDevice(gpu)) ||
         cuDevicePrimaryCtxGetState(*gpu, &flags, &active) || !active ||
         cuDevicePrimaryCtxRetain(&primary, *gpu))
         return false;
     cuDevicePrimaryCtxRelease_v2(*gpu);
-    return current == primary;
+    return current ? current == primary : !cuCtxSetCurrent(primary);
 }
 
 /* The question fails for the default stream while a stream that it waits for is captured. */

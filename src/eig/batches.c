@@ -28,7 +28,8 @@ int ranks_for_batches(const stack *s, preferences prefs, const backend *kind, in
                          : p->job.itype ? LAST_PENCIL_ON_GPU
                                         : LAST_ON_GPU;
     const bool plain = p->job.n > 0 && p->a.entries.data && p->range != 'V' && p->values.rows &&
-                       (!p->job.columns || p->job.columns == p->values.rows) &&
+                       (!p->job.columns ||
+                        (p->job.columns == p->values.rows && p->vectors.entries.data)) &&
                        (!p->job.itype || (p->b.entries.data && !prefs.verify)),
                allowed = prefs.method == BIGEIG_METHOD_DIRECT ||
                          (prefs.method == BIGEIG_METHOD_AUTO && p->job.n <= last);

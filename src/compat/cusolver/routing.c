@@ -30,9 +30,14 @@ static cusolver_call begin(const cusolver_routine *routine, const cusolver_argum
     return c;
 }
 
+/* A workspace that was sized for bigeig and a larger order can be too small for cuSOLVER. */
+static bool lacks_room(const cusolver_call *c) {
+    return c->bytes >= MODEST_BYTES && ask_cusolver(c).bytes > c->bytes;
+}
+
 /* NULL if the arguments suit bigeig. cuSOLVER gets the bad ones, so its statuses stay its own. */
 static const char *why_not_ours(cusolver_call *c) {
-    if (is_small(&c->request, small_order(c)))
+    if (is_small(&c->request, small_order(c)) && !lacks_room(c))
         return c->count > 1 ? "it is a stack of small matrices" : "it is small";
     if (!has_good_arguments(c))
         return c->request.failure.message;

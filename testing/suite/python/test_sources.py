@@ -172,3 +172,12 @@ def test_blocks_that_several_threads_copy():
         source = bigeig.Source(n, lambda i, j, x=x: x[i, j])
         w = bigeig.eigh(source, sink=keep, context=context)
         assert_close((v * w) @ v.T, a, n)
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param(0, marks=pytest.mark.gpu)])
+def test_a_tiny_matrix_has_every_way_out(device):
+    a, context, got = hermitian(8), bigeig.Context(device), []
+    w, v = bigeig.eigh(a, resident=True, context=context)
+    assert_pairs(a, w, v[:, :])
+    w = bigeig.eigh(a, sink=lambda first, w, v: got.append(v), context=context)
+    assert_pairs(a, w, np.hstack(got))

@@ -137,6 +137,7 @@ static void test_workspaces(void) {
     EXPECT(own_answer(j) == MODEST_BYTES);
     expect_solved((trial){.job = j}, true);
     expect_solved((trial){j, .asked = real_cusolver()}, true);
+    expect_solved((trial){job_of(EVD, 'd', 40), .told_bytes = MODEST_BYTES}, true);
     stand_in.extra_bytes = 8192 - INT64_C(4) * 8 * 256 * 256; /* too little for bigeig */
     expect_solved((trial){.job = j}, false);
 }
