@@ -17,7 +17,7 @@ add_library(bigeig_core OBJECT
   eig/crowding.c eig/interiors.c eig/methods.c eig/rebuild.c eig/routes.c eig/samples.c eig/shift.c
   eig/band_back.c eig/multiply.c eig/survey.c eig/tree.c eig/batches.c
   processes/agreement.c processes/cyclic.c processes/election.c processes/jobs.c processes/membership.c
-  processes/nccl.c processes/dispatcher.c processes/requests.c processes/server.c processes/transports.c
+  processes/nccl.c processes/dispatcher.c processes/requests.c processes/server.c processes/sharing.c processes/transports.c
   processes/waiting.c processes/watch.c
   matvec/batches.c matvec/placing.c matvec/product.c matvec/resident.c
   team/arena.c team/collectives.c team/cores.c team/exchange.c team/links.c team/progress.c

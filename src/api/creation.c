@@ -3,6 +3,7 @@
 #include "processes/election.h"
 #include "processes/membership.h"
 #include "processes/nccl.h"
+#include "processes/sharing.h"
 #include "team/exchange.h"
 #include "team/links.h"
 #include "team/staging.h"
@@ -175,6 +176,8 @@ static void join_cluster(bigeig_context *made, network *net, const election *ele
         fail(&t->failure, BIGEIG_ERROR_DEVICE,
              "no rank could open a GPU; BIGEIG_LOG=1 says why, and BIGEIG_DEVICES=cpu runs without "
              "one");
+    if (!made->settings.no_peer_access)
+        share_buffers(c, elected->node);
     c->nccl_refused = !elected->gpus || made->settings.transport == TRANSPORT_MPI ||
                       (made->settings.no_peer_access && made->settings.transport == TRANSPORT_AUTO);
     c->nccl_timeout =

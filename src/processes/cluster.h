@@ -35,6 +35,8 @@ typedef struct {
     bigeig_stage stage;
     double done;
     int64_t row, col, rows, cols; /* in `mine` */
+    bool shared;
+    int64_t at; /* if so, where the entries are in the asking process's shared buffer */
 } remote_request;
 
 /* Where a process deals with one request at a time. */
@@ -54,6 +56,13 @@ typedef struct {
     int32_t listens;            /* to progress reports */
 } introduction;
 
+/* A process's `parts`, as the others on its node find it. */
+typedef struct {
+    int64_t node, pid, file, bytes;
+    uint64_t token;
+    char *memory; /* where this process has it, or NULL */
+} shared_buffer;
+
 typedef struct {
     network net[1];
     team *team;
@@ -64,7 +73,9 @@ typedef struct {
     introduction *introductions; /* by process */
     dealt_matrix matrices[MAX_ARRAYS];
     request_slot slots[REQUEST_SLOTS];
-    char *parts; /* a piece for each copier of each device here */
+    char *parts;            /* a piece for each copier of each device here */
+    shared_buffer *buffers; /* by process */
+    bool shares;
     bigeig_stage announced_stage;
     int announced_percent;
 

@@ -2,6 +2,7 @@
 
 #include "processes/agreement.h"
 #include "processes/requests.h"
+#include "processes/sharing.h"
 #include "team/exchange.h"
 #include "team/staging.h"
 
@@ -52,7 +53,8 @@ static void *allocate_on_huge_pages(size_t bytes) {
 /* One allocation: the cluster, the lists by process, and the buffers. */
 cluster *form_cluster(network *net, team *t, int node) {
     const size_t size = (size_t)net->size, piece = (size_t)piece_bytes(t->kind),
-                 lists = size * (sizeof(introduction) + (MAX_ARRAYS + 1) * sizeof(int)),
+                 lists = size *
+                         (sizeof(shared_buffer) + sizeof(introduction) + MAX_ARRAYS * sizeof(int)),
                  front = (size_t)round_up((int64_t)(sizeof(cluster) + lists), 64);
     cluster *c =
         allocate_on_huge_pages(front + (REQUEST_SLOTS + (size_t)t->size * MAX_COPIERS) * piece);
@@ -67,7 +69,8 @@ cluster *form_cluster(network *net, team *t, int node) {
     memset(c, 0, front);
     *c->net = *net;
     c->team = t;
-    c->introductions = (introduction *)(c + 1);
+    c->buffers = (shared_buffer *)(c + 1);
+    c->introductions = (introduction *)(c->buffers + size);
     for (size_t i = 0; i < MAX_ARRAYS; i++)
         c->matrices[i].owners = (int *)(c->introductions + size) + i * size;
     for (size_t i = 0; i < REQUEST_SLOTS; i++)
@@ -83,6 +86,7 @@ cluster *form_cluster(network *net, team *t, int node) {
 void dissolve_cluster(cluster *c) {
     if (!c)
         return;
+    unshare_buffers(c);
     close_dispatcher(&c->dispatcher);
     c->net->close(c->net);
     free(c);

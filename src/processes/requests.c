@@ -2,6 +2,7 @@
 
 #include "processes/agreement.h"
 #include "processes/server.h"
+#include "processes/sharing.h"
 #include "team/staging.h"
 
 enum { AT_ONCE = 32 };
@@ -40,9 +41,11 @@ static void ask(batch *b, int process, remote_request q, view data) {
     if (b->count == AT_ONCE)
         send_batch(b);
     q.thread = b->thread;
+    q.shared = !view_empty(data) && shares_with(cluster_of(b->rank), process);
+    q.at = q.shared ? data.data - cluster_of(b->rank)->parts : 0;
     b->asked[b->count] = q;
     add_message(b, true, process, TAG_REQUEST, &b->asked[b->count], sizeof q);
-    if (!view_empty(data))
+    if (!view_empty(data) && !q.shared)
         add_message(b, writing, process, tag_of(b->thread, writing), data.data, view_bytes(data));
     add_message(b, false, process, tag_of(b->thread, false), &b->failed[b->count++],
                 sizeof(int64_t));

@@ -33,10 +33,11 @@ static void answer(cluster *c, request_slot *s) {
             team_call_back(c->team, q->stage, q->done);
     } else {
         const view part = asked_part(c, s),
-                   packed = view_of(s->buffer, part.type, part.rows, part.cols, part.rows);
+                   packed = view_of(q->shared ? c->buffers[s->client].memory + q->at : s->buffer,
+                                    part.type, part.rows, part.cols, part.rows);
         const bool reading = q->kind == REQUEST_READ;
         copy_local(&c->matrices[q->matrix], reading ? packed : part, reading ? part : packed, f);
-        if (reading)
+        if (reading && !q->shared)
             s->messages[count++] = message_at(s, true, s->buffer, view_bytes(packed));
     }
     s->failed = failed(f);
@@ -52,7 +53,7 @@ static bool advance(cluster *c, request_slot *s) {
         s->messages[0] = (message){false, s->client, TAG_REQUEST, &s->asked, sizeof s->asked, {0}};
         start_at(c, s, 1);
         s->state = SLOT_LISTENING;
-    } else if (s->state == SLOT_LISTENING && s->asked.kind == REQUEST_WRITE) {
+    } else if (s->state == SLOT_LISTENING && s->asked.kind == REQUEST_WRITE && !s->asked.shared) {
         s->messages[0] = message_at(s, false, s->buffer, view_bytes(asked_part(c, s)));
         start_at(c, s, 1);
         s->state = SLOT_RECEIVING;

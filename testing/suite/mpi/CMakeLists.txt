@@ -17,6 +17,8 @@ replace_in(solves make_plan)
 foreach(ranks RANGE 1 6)
   add_mpi_test(solves.${ranks} ${ranks} $<TARGET_FILE:test_mpi_solves>)
 endforeach()
+# The blocks then go in messages, as between nodes.
+set_tests_properties(mpi.solves.3 mpi.solves.6 PROPERTIES ENVIRONMENT BIGEIG_PEER_ACCESS=0)
 
 add_mpi_program(verdicts verdicts.c)
 add_mpi_test(verdicts 3 $<TARGET_FILE:test_mpi_verdicts>)

@@ -46,6 +46,13 @@ static void two_communicators_at_once(void) {
     solve_on_grids(all, MPI_COMM_WORLD, &p, with_vectors);
 }
 
+static void neighbours_share_their_buffers(void) {
+    const cluster *c = context_on_ranks(MPI_COMM_WORLD, small_rig(3), 1)->cluster;
+    EXPECT(c->shares);
+    for (int i = 0; i < c->workers; i++)
+        EXPECT(c->buffers[c->addresses[i].process].memory);
+}
+
 static void the_programs_messages_are_left_alone(void) {
     bigeig_context *ctx = context_on_ranks(MPI_COMM_WORLD, small_rig(3), 1);
     const eigenproblem p = random_problem(ELEMENT_D, 0, 20);
@@ -256,6 +263,7 @@ static void expect_no_mpi(void) {
 int main(int argc, char **argv) {
     static const test tests[] = {TEST(two_communicators_at_once),
                                  TEST(the_programs_messages_are_left_alone),
+                                 TEST(neighbours_share_their_buffers),
                                  TEST(destroyed_in_any_order),
                                  TEST(communicators_do_not_pile_up),
                                  TEST(progress_on_every_rank_that_asks),
