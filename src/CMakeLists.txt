@@ -10,6 +10,7 @@ add_library(bigeig_core OBJECT
   api/arguments.c api/context.c api/eigen.c api/matrix.c api/planning.c api/settings.c
   api/creation.c api/layouts.c api/operands.c api/private.c api/products.c api/rules.c
   api/solving.c api/sparse.c api/stacks.c api/stack_run.c api/dealing.c api/lanes.c
+  api/collective_check.c api/copies.c api/stack_shares.c team/tiles.c
   plan/costs.c plan/estimate.c plan/geometry.c plan/layout.c plan/machine.c plan/planner.c
   plan/band_layout.c plan/search.c plan/sizing.c
   eig/band.c eig/chase.c eig/deflate.c eig/direct.c eig/generalized.c eig/load.c eig/one_stage.c

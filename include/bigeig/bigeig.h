@@ -137,6 +137,12 @@ BIGEIG_API const char *bigeig_host_memory_limit(void);
 BIGEIG_API bigeig_status bigeig_check_copy(bigeig_context *ctx, int from, int to,
                                            double *bytes_per_second);
 
+/* Checks and times a broadcast (kind 'B') or a sum ('S') among all devices, as a solve makes them.
+ * Each device has `bytes` of data, from 8 to 2^30. `model_seconds` gets the time that the planner
+ * assumes for it on GPUs. BIGEIG_ERROR_VERIFY if the result is wrong. */
+BIGEIG_API bigeig_status bigeig_check_collective(bigeig_context *ctx, char kind, int64_t bytes,
+                                                 double *seconds, double *model_seconds);
+
 /* ---- Progress and times ---- */
 
 typedef enum bigeig_stage {
@@ -428,7 +434,7 @@ BIGEIG_API bigeig_status bigeig_zmatrix_set(bigeig_matrix *matrix, int64_t row, 
                                             int64_t rows, int64_t cols,
                                             const bigeig_complex_double *block, int64_t ld);
 
-/* Reads such a block. With shape 'L' or 'U' it gets the entries of both triangles. Not over MPI. */
+/* Reads such a block. With shape 'L' or 'U' it gets the entries of both triangles. */
 BIGEIG_API bigeig_status bigeig_smatrix_get(bigeig_matrix *matrix, int64_t row, int64_t col,
                                             int64_t rows, int64_t cols, float *block, int64_t ld);
 BIGEIG_API bigeig_status bigeig_dmatrix_get(bigeig_matrix *matrix, int64_t row, int64_t col,
@@ -517,7 +523,7 @@ typedef struct bigeig_operand {
     int64_t fact;
 } bigeig_operand;
 
-/* Sets all of a resident matrix from a source that is no resident matrix. Not over MPI. */
+/* Sets all of a resident matrix from a source that is no resident matrix. */
 BIGEIG_API bigeig_status bigeig_matrix_fill(bigeig_matrix *matrix, const bigeig_operand *a);
 
 /* bigeig_?syevdx or bigeig_?sygvdx, as `job` says, on operands. `job->columns` is max_columns.

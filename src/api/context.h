@@ -50,7 +50,12 @@ typedef enum {
     CALL_PLAN_MATRIX,
     CALL_CREATE_MATRIX,
     CALL_SET_MATRIX,
-    CALL_MULTIPLY
+    CALL_MULTIPLY,
+    CALL_SOLVE_OPERANDS,
+    CALL_SOLVE_STACK,
+    CALL_GET_MATRIX,
+    CALL_FILL_MATRIX,
+    CALL_CHECK_COLLECTIVE
 } call_kind;
 
 static inline terms terms_of_call(call_kind which) {

@@ -7,12 +7,10 @@
 #include "api/solving.h"
 #include "api/stacks.h"
 
-#include <stdlib.h>
-
 static void add_problem_terms(terms *t, const problem *p, char jobz, bool separate_z) {
     add_to_terms(t, "the precision", "sdcz"[p->job.type], 'c');
     add_to_terms(t, "itype, which is 0 for a standard problem", p->job.itype, 'i');
-    add_to_terms(t, "fact", p->factored ? 'F' : 'N', 'c');
+    add_to_terms(t, "fact", p->factored ? 'F' : p->keeps_b ? '0' : 'N', 'c');
     add_to_terms(t, "jobz", jobz, 'c');
     add_to_terms(t, "range", p->range, 'c');
     add_to_terms(t, "uplo", p->upper ? 'U' : 'L', 'c');
@@ -34,7 +32,7 @@ static array check_argument(matrix_list *matrices, const eigen_arguments *g, cha
     } all[] = {{"a", "lda", {g->a, g->lda, g->la}, g->source_a},
                {"b", "ldb", {g->b, g->ldb, g->lb}, g->source_b},
                {"z", "ldz", {g->z, g->ldz, g->lz}, g->sink}},
-      *one = &all[which == 'z' ? 2 : which - 'a'];
+      *one = &all[place_of_matrix(which)];
     return g->by_operands ? check_operand(matrices->ctx, one->name, one->operand,
                                           which == 'z' ? OUTWARD : INWARD,
                                           view_of(NULL, g->type, g->n, cols, g->n), first)
@@ -49,9 +47,10 @@ static problem check_arguments(matrix_list *matrices, terms *t, const eigen_argu
                  .vu = g->vu,
                  .il = g->il,
                  .iu = g->iu};
-    if (matrices->ctx->cluster && !g->dealt)
+    if (matrices->ctx->cluster && !g->dealt && !g->by_operands)
         fail(f, BIGEIG_ERROR_ARGUMENT,
-             "the context is from bigeig_mpi_create, so its solvers are those of bigeig_mpi.h");
+             "the context is from bigeig_mpi_create, so its solvers are those of bigeig_mpi.h, "
+             "bigeig_solve and bigeig_solve_stack");
     if (g->source_b && !g->generalized)
         fail(f, BIGEIG_ERROR_ARGUMENT, "b is given, but itype is 0, which is a standard problem");
     check_options(f, g->generalized ? g->itype : 1, g->jobz, g->range, g->uplo);
@@ -92,39 +91,33 @@ static problem check_arguments(matrix_list *matrices, terms *t, const eigen_argu
         check_distinct(f, "w", g->w, "z", z);
     }
     add_problem_terms(t, &p, jobz, separate_z);
+    if (g->by_operands) {
+        add_operand_terms(t, f, "a", g->source_a, g->n);
+        if (g->generalized)
+            add_operand_terms(t, f, "b", g->source_b, g->n);
+        if (separate_z)
+            add_operand_terms(t, f, "z", g->sink, 0);
+    }
     return p;
-}
-
-/* The first worker has written them to its process's buffer. The others' hold zeros. */
-static void spread_values(bigeig_context *ctx, view to, view buffer) {
-    const int64_t found = ctx->outcome.found;
-    merge(ctx->cluster->net, MERGE_OR, buffer.data,
-          (size_t)round_up(view_bytes(view_rows(buffer, 0, found)), 8));
-    copy_with_caller(ctx, view_rows(to, 0, found), view_rows(buffer, 0, found), to.data);
-    settle(ctx->cluster->net, failure_of(ctx));
 }
 
 static bigeig_status solve_and_end_call(bigeig_context *ctx, const eigen_arguments *given) {
     failure *f = failure_of(ctx);
-    terms t = terms_of_call(CALL_SOLVE);
+    terms t = terms_of_call(given->stacked       ? CALL_SOLVE_STACK
+                            : given->by_operands ? CALL_SOLVE_OPERANDS
+                                                 : CALL_SOLVE);
     matrix_list matrices = {ctx, .dealt = given->dealt};
-    problem p = check_arguments(&matrices, &t, given);
-    if (given->stacked && !ctx->cluster) { /* over MPI, the refusal is agreed on below */
-        solve_stack(ctx, &p, given->stack, given->found);
+    const problem p = check_arguments(&matrices, &t, given);
+    if (given->stacked) {
+        const stack s = check_stack(f, &t, &p, given->stack, given->found);
+        if (agree_on_matrices(&matrices, &t))
+            solve_stack(ctx, &s);
         return end_call(ctx);
     }
-    const view callers_values = p.values;
-    void *buffer = NULL;
-    if (ctx->cluster && !failed(f) &&
-        !(p.values.data = buffer = calloc((size_t)p.job.n + 1, sizeof(double))))
-        fail(f, BIGEIG_ERROR_HOST_MEMORY, "no host memory for the eigenvalues");
     if (agree_on_matrices(&matrices, &t)) {
         plan_problem(ctx, &p, ctx->settings.prefs);
         solve_as_planned(ctx, &p);
     }
-    if (ctx->cluster && !failed(f))
-        spread_values(ctx, callers_values, p.values);
-    free(buffer);
     if (!failed(f)) {
         *given->found = ctx->outcome.found;
         refuse_truncation(f, &p, ctx->outcome.found,

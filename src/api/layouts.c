@@ -65,7 +65,7 @@ static void add_layout_terms(terms *t, char matrix, const bigeig_layout *l) {
     const int64_t values[] = {l->grid_rows, l->grid_cols, l->block_rows, l->block_cols,
                               l->first_row, l->first_col, l->row,        l->col};
     for (int i = 0; i < 8; i++)
-        add_to_terms(t, names[matrix == 'z' ? 2 : matrix - 'a'][i], values[i], 'i');
+        add_to_terms(t, names[place_of_matrix(matrix)][i], values[i], 'i');
 }
 
 /* This process's part of the matrix. */
@@ -81,6 +81,20 @@ static view check_local_part(failure *f, const char *name, const char *layout_na
     return failed(f) ? view_invalid(type)
                      : view_part(view_of(given.data, type, bottom, right, l->ld), top, left,
                                  bottom - top, right - left);
+}
+
+static array describe(bigeig_context *ctx, dealt_matrix *m, const bigeig_layout *l, view mine,
+                      int64_t rows, int64_t cols) {
+    *m = (dealt_matrix){axis_of(l, false),
+                        axis_of(l, true),
+                        l->my_row,
+                        l->my_col,
+                        mine,
+                        mine.data ? card_holding(mine.data) : -1,
+                        .owners = m->owners};
+    if (m->card >= 0)
+        wait_for_card(m->card, ctx->callers_stream, failure_of(ctx));
+    return array_on_grid(m, mine.type, rows, cols);
 }
 
 array check_matrix(matrix_list *list, const char *name, const char *ld_name, given_matrix given,
@@ -101,24 +115,24 @@ array check_matrix(matrix_list *list, const char *name, const char *ld_name, giv
     list->layouts[list->count] = given.layout;
     list->names[list->count++] = name;
     const view mine = check_local_part(f, name, layout_name, given, type, rows, cols);
-    *m = (dealt_matrix){axis_of(given.layout, false),
-                        axis_of(given.layout, true),
-                        given.layout->my_row,
-                        given.layout->my_col,
-                        mine,
-                        mine.data ? card_holding(mine.data) : -1,
-                        m->owners};
-    if (m->card >= 0)
-        wait_for_card(m->card, list->ctx->callers_stream, f);
     *first = mine.data;
-    return array_on_grid(m, type, rows, cols);
+    return describe(list->ctx, m, given.layout, mine, rows, cols);
+}
+
+array on_first_rank(bigeig_context *ctx, char name, view whole) {
+    dealt_matrix *m = &ctx->cluster->matrices[place_of_matrix(name)];
+    const bigeig_layout alone = {
+        .grid_rows = 1, .grid_cols = 1, .block_rows = MAX_INDEX, .block_cols = MAX_INDEX};
+    m->owners[0] = 0;
+    return describe(ctx, m, &alone, is_speaker(ctx) ? whole : view_of(NULL, whole.type, 0, 0, 1),
+                    whole.rows, whole.cols);
 }
 
 bool agree_on_matrices(const matrix_list *list, terms *t) {
     add_to_terms(t, "whether the matrix is block-cyclic", list->dealt, 0);
     for (int i = 0; i < list->count; i++)
         add_layout_terms(t, *list->names[i], list->layouts[i]);
-    if (agree_on_call(list->ctx, t) && list->dealt)
+    if (agree_on_call(list->ctx, t) && list->ctx->cluster)
         introduce(list->ctx->cluster, list->count, list->names);
     return !failed(failure_of(list->ctx));
 }

@@ -27,6 +27,14 @@ typedef struct {
 array check_matrix(matrix_list *list, const char *name, const char *ld_name, given_matrix given,
                    element type, int64_t rows, int64_t cols, const void **first);
 
+/* 0, 1 and 2 for a, b and z. */
+static inline int place_of_matrix(char name) {
+    return name == 'z' ? 2 : name - 'a';
+}
+
+/* Over MPI, for an array that every process passes and a job writes: the first process's. */
+array on_first_rank(bigeig_context *ctx, char name, view whole);
+
 /* agree_on_call, for the terms and the layouts. Then finds out who holds what. */
 bool agree_on_matrices(const matrix_list *list, terms *t);
 

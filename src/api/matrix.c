@@ -1,6 +1,7 @@
 #include "api/matrix.h"
 
 #include "api/arguments.h"
+#include "api/copies.h"
 #include "api/operands.h"
 #include "api/planning.h"
 
@@ -115,23 +116,39 @@ bigeig_status begin_matrix_call(bigeig_matrix *matrix, element type) {
     return status;
 }
 
-static void refuse_over_mpi(bigeig_context *ctx, const char *call) {
-    if (ctx->cluster)
-        fail(failure_of(ctx), BIGEIG_ERROR_ARGUMENT, "%s does not work over MPI", call);
-}
-
-static bigeig_status move_and_end_call(bigeig_matrix *matrix, block_move move) {
-    bigeig_context *ctx = matrix->ctx;
-    terms t = terms_of_call(CALL_SET_MATRIX);
+static terms terms_of_move(call_kind call, const bigeig_matrix *matrix, block_move move) {
+    terms t = terms_of_call(call);
     add_to_terms(&t, "which matrix they mean", matrix->number, 0);
     add_to_terms(&t, "row", move.row, 'i');
     add_to_terms(&t, "col", move.col, 'i');
     add_to_terms(&t, "rows", move.block->entries.rows, 'i');
     add_to_terms(&t, "cols", move.block->entries.cols, 'i');
-    if (agree_on_call(ctx, &t)) {
-        ctx->outcome.wrote_output = true;
+    return t;
+}
+
+static void read_on_cluster(bigeig_matrix *matrix, block_move move) {
+    bigeig_context *ctx = matrix->ctx;
+    const view block = move.block->entries;
+    const array first = on_first_rank(ctx, 'a', block);
+    move.block = &first;
+    run_on_workers(ctx, &matrix->ranks, move_block, &move);
+    if (failed(failure_of(ctx)))
+        return;
+    copies c = {.ctx = ctx};
+    copy_to_all(&c, block, is_speaker(ctx));
+    finish_copies(&c);
+    settle(ctx->cluster->net, failure_of(ctx));
+}
+
+static bigeig_status move_and_end_call(bigeig_matrix *matrix, block_move move, const terms *t) {
+    bigeig_context *ctx = matrix->ctx;
+    if (!agree_on_call(ctx, t))
+        return end_call(ctx);
+    ctx->outcome.wrote_output = true;
+    if (ctx->cluster && move.way == OUTWARD)
+        read_on_cluster(matrix, move);
+    else
         run_on_workers(ctx, &matrix->ranks, move_block, &move);
-    }
     return end_call(ctx);
 }
 
@@ -143,15 +160,15 @@ bigeig_status set_or_get_block(bigeig_matrix *matrix, direction way, element typ
         return status;
     failure *f = failure_of(matrix->ctx);
     const resident_shape *shape = &matrix->resident.shape;
-    if (way == OUTWARD)
-        refuse_over_mpi(matrix->ctx, "reading a block");
     check_range(f, "row", row, 0, shape->m);
     check_range(f, "col", col, 0, shape->n);
     check_range(f, "rows", rows, 0, shape->m - max64(row, 0));
     check_range(f, "cols", cols, 0, shape->n - max64(col, 0));
     const array entries =
         array_in_memory(check_array(f, "block", "ld", block, type, rows, cols, ld));
-    return move_and_end_call(matrix, (block_move){&matrix->resident, way, row, col, &entries});
+    const block_move move = {&matrix->resident, way, row, col, &entries};
+    const terms t = terms_of_move(way == INWARD ? CALL_SET_MATRIX : CALL_GET_MATRIX, matrix, move);
+    return move_and_end_call(matrix, move, &t);
 }
 
 bigeig_status bigeig_matrix_fill(bigeig_matrix *matrix, const bigeig_operand *a) {
@@ -161,12 +178,14 @@ bigeig_status bigeig_matrix_fill(bigeig_matrix *matrix, const bigeig_operand *a)
     bigeig_context *ctx = matrix->ctx;
     const resident_shape *s = &matrix->resident.shape;
     const void *unused = NULL;
-    refuse_over_mpi(ctx, "bigeig_matrix_fill");
     array entries =
         check_operand(ctx, "a", a, INWARD, view_of(NULL, s->type, s->m, s->n, s->m), &unused);
     if (!failed(failure_of(ctx)) && a->matrix)
         fail(failure_of(ctx), BIGEIG_ERROR_ARGUMENT,
              "a is a resident matrix, which cannot fill one");
     entries.buffered = false; /* only a solve has those buffers; the copiers' own will do */
-    return move_and_end_call(matrix, (block_move){&matrix->resident, INWARD, 0, 0, &entries});
+    const block_move move = {&matrix->resident, INWARD, 0, 0, &entries};
+    terms t = terms_of_move(CALL_FILL_MATRIX, matrix, move);
+    add_operand_terms(&t, failure_of(ctx), "a", a, s->n);
+    return move_and_end_call(matrix, move, &t);
 }

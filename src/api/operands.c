@@ -1,10 +1,11 @@
 #include "api/operands.h"
 
 #include "api/arguments.h"
+#include "api/layouts.h"
 #include "api/matrix_handle.h"
 #include "api/sparse.h"
 #include "device/cards.h"
-#include "team/array.h"
+#include "processes/requests.h"
 
 #include <inttypes.h>
 
@@ -25,6 +26,7 @@ static void make_callback(team *t, void *argument) {
 
 static void call_back(const array *a, rank *r, placement p, int gpu) {
     const view v = p.inner;
+    wake_caller(r);
     team_ask(r, make_callback,
              &(callback_call){a, {v.data, v.ld, p.row, p.col, v.rows, v.cols, gpu}});
 }
@@ -65,10 +67,22 @@ static void *allocate_sink(const array *a, rank *r, int64_t columns) {
     return call.answer;
 }
 
+static tile find_tile(const void *context, int64_t row, int64_t col) {
+    const bigeig_matrix *m = context;
+    return resident_tile(&m->resident, &m->ranks, &m->ctx->team, row, col);
+}
+
+static void read_tile(void *onto, tile held, placement part) {
+    copy(onto, part.inner, held.entries);
+}
+
+static void write_tile(void *from, tile held, placement part) {
+    copy(from, held.entries, part.inner);
+}
+
 static void visit_resident(const array *a, rank *r, direction way, placement p) {
-    const bigeig_matrix *matrix = a->context;
-    for (int i = 0; i < matrix->ranks.count; i++)
-        copy_with_resident(r->device, way, &matrix->resident, i, matrix->ranks.workers[i], p);
+    visit_tiles((tiling){find_tile, a->context}, p, way == INWARD ? read_tile : write_tile,
+                r->device);
 }
 
 /* A sink may have columns to spare. */
@@ -87,8 +101,11 @@ static array check_resident_operand(bigeig_context *ctx, const char *name, bigei
     if (way == OUTWARD && s->shape != 'G')
         fail(f, BIGEIG_ERROR_ARGUMENT, "%s is a resident matrix of shape '%c'; it must be 'G'",
              name, s->shape);
-    return (array){shape, .context = matrix, .visit = visit_resident,
-                   .only_lower = s->shape != 'G'};
+    array a = ctx->cluster ? array_on_workers(&ctx->cluster->matrices[place_of_matrix(*name)],
+                                              (tiling){find_tile, matrix}, shape)
+                           : (array){shape, .context = matrix, .visit = visit_resident};
+    a.only_lower = s->shape != 'G';
+    return a;
 }
 
 static bigeig_operand import_operand(failure *f, const char *name, const bigeig_operand *given) {
@@ -127,6 +144,11 @@ array check_operand(bigeig_context *ctx, const char *name, const bigeig_operand 
                                                           : NULL;
     if (misplaced)
         fail(f, BIGEIG_ERROR_ARGUMENT, "%s is set, which %s cannot have", misplaced, name);
+    if (o.allocate && ctx->cluster)
+        fail(f, BIGEIG_ERROR_ARGUMENT,
+             "%s.allocate is set, but over MPI the eigenvectors go to a callback, a resident "
+             "matrix or an array",
+             name);
     if (failed(f))
         return (array){0};
     if (o.matrix)
@@ -148,4 +170,18 @@ array check_operand(bigeig_context *ctx, const char *name, const bigeig_operand 
     *first = o.array;
     return array_in_memory(
         check_array(f, name, ld_name, o.array, shape.type, shape.rows, shape.cols, o.ld));
+}
+
+void add_operand_terms(terms *t, failure *f, const char *name, const bigeig_operand *given,
+                       int64_t cols) {
+#define ABOUT(of)                                                                                  \
+    { "what kind of operand " of " is", "which matrix " of " is", "the number of entries of " of }
+    static const char *const all[][3] = {ABOUT("a"), ABOUT("b"), ABOUT("z")};
+    if (failed(f))
+        return;
+    const char *const *names = all[place_of_matrix(*name)];
+    const bigeig_operand o = import_operand(f, name, given);
+    add_to_terms(t, names[0], o.matrix ? 1 : o.starts ? 2 : o.callback ? 3 + !o.on_gpu : 0, 0);
+    add_to_terms(t, names[1], o.matrix ? o.matrix->number : 0, 0);
+    add_to_terms(t, names[2], o.starts ? o.starts[cols] - o.starts[0] : 0, 'i');
 }

@@ -8,6 +8,10 @@
 array check_operand(bigeig_context *ctx, const char *name, const bigeig_operand *given,
                     direction way, view shape, const void **first);
 
+/* What the ranks must agree on about an operand that has been checked. */
+void add_operand_terms(terms *t, failure *f, const char *name, const bigeig_operand *given,
+                       int64_t cols);
+
 /* b.fact as a capital, or 0. */
 char check_fact(failure *f, const bigeig_operand *b);
 

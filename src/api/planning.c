@@ -18,6 +18,7 @@
 /* What bigeig_plan's `internal` holds: enough to lay out any rank again. */
 typedef struct {
     enum { NOTHING, SOLVE, SOLVE_TO_RESIDENT, RESIDENT } kind;
+    int holders; /* of resident eigenvectors */
     int64_t buffer_bytes;
     union {
         plan plan;
@@ -43,7 +44,7 @@ static void decide(const plan_call *call) {
     recipe again = {call->solve ? SOLVE : RESIDENT, .buffer_bytes = call->machine->buffer_bytes};
     sort_rooms(call->machine);
     if (call->solve && call->solve->resident) {
-        plan_beside_vectors(call->solve, call->machine, made, call->failure);
+        again.holders = plan_beside_vectors(call->solve, call->machine, made, call->failure);
         again.kind = SOLVE_TO_RESIDENT;
         again.plan = made->plan;
     } else if (call->solve) {
@@ -101,6 +102,14 @@ static int devices_on_node(const bigeig_context *ctx) {
     return count;
 }
 
+bool start_network(bigeig_context *ctx, const rank_map *ranks) {
+    cluster *c = ctx->cluster;
+    if (!c || failed(failure_of(ctx)) || c->nccl || c->nccl_refused || !spans_processes(c, ranks))
+        return false;
+    start_nccl(c, ctx->settings.transport == TRANSPORT_NCCL);
+    return !failed(failure_of(ctx));
+}
+
 static void plan_once(bigeig_context *ctx, const solve_request *solve, const resident_shape *shape,
                       decision *made, int on_node) {
     plan_call call = {solve,
@@ -121,10 +130,7 @@ static void plan_once(bigeig_context *ctx, const solve_request *solve, const res
         return;
     }
     plan_on_cluster(c, &call);
-    if (failed(call.failure) || c->nccl || c->nccl_refused || !spans_processes(c, &made->ranks))
-        return;
-    start_nccl(c, ctx->settings.transport == TRANSPORT_NCCL);
-    if (!failed(call.failure)) /* NCCL has taken some of the memory */
+    if (start_network(ctx, &made->ranks)) /* NCCL has taken some of the memory */
         plan_on_cluster(c, &call);
 }
 
@@ -186,12 +192,9 @@ job check_job(failure *f, const bigeig_job *given, bool *resident) {
                  .itype = j.itype};
 }
 
-static solve_request check_request(failure *f, const bigeig_job *given, preferences prefs,
-                                   bool over_mpi) {
+static solve_request check_request(failure *f, const bigeig_job *given, preferences prefs) {
     solve_request asked = {.prefs = prefs};
     asked.job = check_job(f, given, &asked.resident);
-    if (asked.resident && over_mpi)
-        fail(f, BIGEIG_ERROR_ARGUMENT, "resident is set, but over MPI the vectors go to arrays");
     return asked;
 }
 
@@ -199,8 +202,7 @@ bigeig_status bigeig_plan_solve(bigeig_context *ctx, const bigeig_job *given, bi
     const bigeig_status status = begin_call(ctx);
     if (status)
         return status;
-    const solve_request asked =
-        check_request(failure_of(ctx), given, ctx->settings.prefs, ctx->cluster != NULL);
+    const solve_request asked = check_request(failure_of(ctx), given, ctx->settings.prefs);
     const job j = asked.job;
     check_plan(failure_of(ctx), answer);
     terms t = terms_of_call(CALL_PLAN_SOLVE);
@@ -208,6 +210,7 @@ bigeig_status bigeig_plan_solve(bigeig_context *ctx, const bigeig_job *given, bi
     add_to_terms(&t, "n", j.n, 'i');
     add_to_terms(&t, "the number of eigenvectors", j.columns, 'i');
     add_to_terms(&t, "itype", j.itype, 'i');
+    add_to_terms(&t, "resident", asked.resident, 0);
     if (agree_on_call(ctx, &t)) {
         plan_solve(ctx, &asked, &ctx->other_plan);
         export_plan(answer, &ctx->other_plan.report);
@@ -250,7 +253,7 @@ static bigeig_status plan_elsewhere(const bigeig_config *config, int nodes, int 
     failure *f = thread_failure();
     settings chosen;
     resolve_settings(config, true, &chosen, f);
-    const solve_request asked = check_request(f, given, chosen.prefs, nodes > 0);
+    const solve_request asked = check_request(f, given, chosen.prefs);
     check_plan(f, answer);
     if (!failed(f))
         run_on_own_stack(plan_on_absent,
@@ -329,7 +332,13 @@ bigeig_status bigeig_plan_memory(const bigeig_plan *given, int index, bigeig_mem
         run_on_own_stack(lay_out_again, &call, f);
     if (failed(f))
         return f->status;
-    *on_device = call.recipe.kind == SOLVE_TO_RESIDENT ? given->device[index] : call.on_device.peak;
+    *on_device = call.on_device.peak;
+    if (call.recipe.kind == SOLVE_TO_RESIDENT && index < BIGEIG_MAX_DEVICES) {
+        *on_device = given->device[index];
+    } else if (call.recipe.kind == SOLVE_TO_RESIDENT) {
+        const int64_t held = bytes_of_vectors(call.recipe.plan.job, call.recipe.holders, index);
+        on_device->bytes += on_device->by_purpose[BIGEIG_PURPOSE_RESIDENT] = (uint64_t)held;
+    }
     *on_host = call.on_host.peak;
     on_host->bytes += (uint64_t)call.recipe.buffer_bytes;
     on_host->by_purpose[BIGEIG_PURPOSE_STAGING] += (uint64_t)call.recipe.buffer_bytes;

@@ -1,11 +1,14 @@
 #include "api/solving.h"
 
+#include "api/copies.h"
+#include "api/layouts.h"
 #include "api/planning.h"
 #include "eig/solve.h"
 #include "team/progress.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static bool logs(const bigeig_context *ctx) {
     return ctx->team.log && is_speaker(ctx);
@@ -40,7 +43,7 @@ static void run_plan(bigeig_context *ctx, const problem *p) {
 }
 
 /* The input is still whole when the direct method's answer is refused. */
-bool solve_as_planned(bigeig_context *ctx, const problem *p) {
+static bool solve_or_try_again(bigeig_context *ctx, const problem *p) {
     failure *f = failure_of(ctx);
     run_plan(ctx, p);
     const bool refused =
@@ -55,6 +58,38 @@ bool solve_as_planned(bigeig_context *ctx, const problem *p) {
     plan_problem(ctx, p, prefs);
     run_plan(ctx, p);
     return true;
+}
+
+/* The first worker writes the values to its process's buffer, and the others' hold zeros. An array
+ * that is whole on every process is written on the first, and then copied. */
+static bool solve_on_cluster(bigeig_context *ctx, const problem *given) {
+    network *net = ctx->cluster->net;
+    failure *f = failure_of(ctx);
+    problem p = *given;
+    p.own_values = given->values;
+    if (!(p.values.data = calloc((size_t)p.job.n + 1, sizeof(double))))
+        fail(f, BIGEIG_ERROR_HOST_MEMORY, "no host memory for the eigenvalues");
+    if (p.job.columns && p.vectors.entries.data)
+        p.vectors = on_first_rank(ctx, 'z', p.vectors.entries);
+    if (writes_b(&p) && p.b.entries.data)
+        p.b = on_first_rank(ctx, 'b', p.b.entries);
+    ctx->outcome = (outcome){.wrote_output = ctx->outcome.wrote_output};
+    const bool planned_anew = settle(net, f) && solve_or_try_again(ctx, &p);
+    if (!failed(f)) {
+        const view values = view_rows(p.values, 0, ctx->outcome.found);
+        copies c = {.ctx = ctx};
+        merge(net, MERGE_OR, p.values.data, (size_t)round_up(view_bytes(values), 8));
+        copy_with_caller(ctx, view_rows(given->values, 0, values.rows), values, given->values.data);
+        copy_solution_to_all(&c, given, values.rows, is_speaker(ctx));
+        finish_copies(&c);
+        settle(net, f);
+    }
+    free(p.values.data);
+    return planned_anew;
+}
+
+bool solve_as_planned(bigeig_context *ctx, const problem *p) {
+    return ctx->cluster ? solve_on_cluster(ctx, p) : solve_or_try_again(ctx, p);
 }
 
 void refuse_truncation(failure *f, const problem *p, int64_t found, const char *limit) {

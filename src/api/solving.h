@@ -8,7 +8,7 @@
 void plan_problem(bigeig_context *ctx, const problem *p, preferences prefs);
 
 /* By that plan. If the direct method's answer is refused, it plans and solves again by the
- * two-stage method, and returns true. */
+ * two-stage method, and returns true. Over MPI, every process is left with the results. */
 bool solve_as_planned(bigeig_context *ctx, const problem *p);
 
 /* Fails the call if the range held more eigenvalues than the `limit` on vectors, which is named. */

@@ -5,13 +5,16 @@
  *     by itself    as a single solve, but by the plan of the one before
  *
  * Only the last reports a fault of a matrix. The others leave that matrix unsolved, so the failure
- * is always the first in the stack, however many devices there are. */
+ * is always the first in the stack, however many devices there are.
+ *
+ * Over MPI, the problems are first shared among the processes, if that pays. */
 #include "api/stacks.h"
 
 #include "api/arguments.h"
 #include "api/dealing.h"
 #include "api/planning.h"
 #include "api/solving.h"
+#include "api/stack_shares.h"
 #include "eig/batches.h"
 
 #include <inttypes.h>
@@ -26,7 +29,8 @@ static int64_t check_step(failure *f, const char *name, int64_t step, int64_t co
     return step;
 }
 
-static stack check_stack(failure *f, const problem *p, const bigeig_stack *given, int64_t *found) {
+stack check_stack(failure *f, terms *t, const problem *p, const bigeig_stack *given,
+                  int64_t *found) {
     bigeig_stack s;
     import_struct(f, "stack", (const size_t *)given,
                   offsetof(bigeig_stack, z_stride) + sizeof s.z_stride, &s, sizeof s);
@@ -36,6 +40,8 @@ static stack check_stack(failure *f, const problem *p, const bigeig_stack *given
         fail(f, BIGEIG_ERROR_ARGUMENT, "z is no array, so it takes the vectors of one matrix only");
     if (is_in_place(p) && s.count > 1 && s.z_stride != s.a_stride)
         fail(f, BIGEIG_ERROR_ARGUMENT, "z is a's own array, so z_stride must equal a_stride");
+    add_to_terms(t, "count", s.count, 'i');
+    add_to_terms(t, "whether b_stride is 0", p->job.itype && s.count > 1 && s.b_stride == 0, 0);
     return (stack){*p,
                    s.count,
                    check_step(f, "a_stride", s.a_stride, s.count, false),
@@ -98,24 +104,31 @@ static void solve_the_rest(stack_run *run) {
     if (run->left == 0 || failed(f))
         return;
     plan_problem(ctx, &run->stack.first, ctx->settings.prefs);
-    deal_problems(run);
+    if (!ctx->cluster)
+        deal_problems(run);
     while (run->left && !failed(f))
         solve_next(run);
 }
 
-void solve_stack(bigeig_context *ctx, const problem *first, const bigeig_stack *given,
-                 int64_t *found) {
+static void solve_in_this_process(stack_run *run) {
+    solve_in_batches(run);
+    solve_the_rest(run);
+}
+
+void solve_stack(bigeig_context *ctx, const stack *s) {
     team *t = &ctx->team;
     failure *f = failure_of(ctx);
-    stack_run run = {ctx, check_stack(f, first, given, found), .tell = t->callback,
-                     .user = t->callback_user};
-    if (failed(f))
-        return;
+    const problem *first = &s->first;
+    int64_t *found = s->found;
+    stack_run run = {ctx, *s, .tell = t->callback, .user = t->callback_user};
     for (int64_t i = 0; i < run.stack.count; i++)
         found[i] = first->job.n ? UNSOLVED : 0;
     run.left = first->job.n ? run.stack.count : 0;
     factor_shared_b(&run);
-    solve_in_batches(&run);
+    if (ctx->cluster)
+        share_problems(&run, solve_in_this_process);
+    else
+        solve_in_batches(&run);
     solve_the_rest(&run);
     bigeig_set_progress(ctx, run.tell, run.user);
     if (!failed(f))

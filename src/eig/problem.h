@@ -15,6 +15,7 @@ typedef struct {
     bool keeps_b;  /* b is only read */
     array a, b, vectors;
     view values;
+    view own_values; /* over MPI: this process's w, while `values` is a buffer */
     char range;
     double vl, vu;
     int64_t il, iu;

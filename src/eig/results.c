@@ -63,14 +63,25 @@ delivery store_vectors(rank *r, const array *sink, view vectors, int64_t first, 
 }
 
 /* By way of the device, since the caller's array may be on one. */
+static void send_values(rank *r, const workspace *w, selection chosen, view to) {
+    const view rounded = view_rows(rounded_values(w), chosen.first, chosen.count),
+               values = packed_like(r->index ? w->shared_values : w->values, rounded);
+    upload(r, values, rounded);
+    download(r, view_rows(to, 0, chosen.count), values);
+}
+
 void store_values(rank *r, const problem *p, const workspace *w, selection chosen,
                   outcome *result) {
     if (r->index != 0 || !may_write(r, result))
         return;
-    const view values = view_rows(w->values, 0, chosen.count);
-    upload(r, values, view_rows(rounded_values(w), chosen.first, chosen.count));
-    download(r, view_rows(p->values, 0, chosen.count), values);
+    send_values(r, w, chosen, p->values);
     result->found = chosen.count;
+}
+
+void store_own_values(rank *r, const problem *p, const workspace *w, value_scale scale,
+                      outcome *result) {
+    if (p->own_values.data && r == r->team->leader && may_write(r, result))
+        send_values(r, w, round_and_select(p, w, scale), p->own_values);
 }
 
 void store_factor(rank *r, const problem *p, const workspace *w, int exponent, outcome *result) {

@@ -16,6 +16,10 @@ array open_sink(rank *r, const array *sink, int64_t columns, outcome *result);
 delivery store_vectors(rank *r, const array *sink, view vectors, int64_t first, outcome *result);
 void store_values(rank *r, const problem *p, const workspace *w, selection chosen, outcome *result);
 
+/* Over MPI: to every process that has a worker, for its sink. */
+void store_own_values(rank *r, const problem *p, const workspace *w, value_scale scale,
+                      outcome *result);
+
 /* The caller's L is 2^exponent times the devices'. */
 void store_factor(rank *r, const problem *p, const workspace *w, int exponent, outcome *result);
 

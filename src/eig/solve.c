@@ -92,8 +92,10 @@ static void run_steps(rank *r, solver *s) {
     const selection chosen = select_values(r, p, w, s->scale);
     s->wanted = (selection){chosen.first, min64(chosen.count, p->job.columns)};
     const bool values_first = p->vectors.visit || p->vectors.buffered; /* a sink may read them */
-    if (values_first)
+    if (values_first) {
         store_values(r, p, w, chosen, s->outcome);
+        store_own_values(r, p, w, s->scale, s->outcome);
+    }
     if (s->wanted.count) {
         s->sink = open_sink(r, &p->vectors, s->wanted.count, s->outcome);
         take_steps(r, s, method_of(s->plan)->for_vectors);

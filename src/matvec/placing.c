@@ -38,18 +38,26 @@ void place_resident(const resident_shape *shape, const machine *m, decision *mad
         refuse(f, made, m, any_fits, shape);
 }
 
-static int64_t bytes_on_worker(const decision *held, int worker) {
-    for (int i = 0; i < held->ranks.count; i++)
-        if (held->ranks.workers[i] == worker)
-            return (int64_t)held->report.device[i].bytes;
-    return 0;
+int64_t bytes_of_vectors(job j, int holders, int index) {
+    arena counted = counting_arena();
+    if (index < holders)
+        lay_out_rank(&(resident_shape){j.type, 'G', j.n, j.columns, 0, holders}, index, &counted,
+                     NULL);
+    return (int64_t)counted.peak.bytes;
+}
+
+static int64_t bytes_on_worker(job j, const decision *held, int worker) {
+    int index = 0;
+    while (index < held->ranks.count && held->ranks.workers[index] != worker)
+        index++;
+    return bytes_of_vectors(j, held->ranks.count, index);
 }
 
 /* The machine that a resident matrix of the eigenvectors leaves. */
 static void hold_vectors(job j, machine *m, decision *held) {
     place_where_it_fits(&(resident_shape){j.type, 'G', j.n, j.columns, 0, 0}, m, held);
     for (int i = 0; i < m->count; i++)
-        m->rooms[i].available = max64(m->rooms[i].available - bytes_on_worker(held, i), 0);
+        m->rooms[i].available = max64(m->rooms[i].available - bytes_on_worker(j, held, i), 0);
     sort_rooms(m);
 }
 
@@ -60,7 +68,7 @@ static bool fits_beside_vectors(const void *subject, const machine *m) {
     return held.fullness == 0 && solve_fits(subject, &rest);
 }
 
-void plan_beside_vectors(const solve_request *asked, const machine *m, decision *made, failure *f) {
+int plan_beside_vectors(const solve_request *asked, const machine *m, decision *made, failure *f) {
     machine rest = *m;
     decision held;
     hold_vectors(asked->job, &rest, &held);
@@ -68,22 +76,25 @@ void plan_beside_vectors(const solve_request *asked, const machine *m, decision 
     bigeig_plan *report = &made->report;
     report->least_device_bytes += held.report.least_device_bytes;
     for (int i = 0; i < m->count; i++) {
-        const int worker = report->context_device[i];
-        const uint64_t bytes = (uint64_t)bytes_on_worker(&held, worker);
+        const int worker = made->ranks.workers[i];
+        const uint64_t bytes = (uint64_t)bytes_on_worker(asked->job, &held, worker);
+        if (bytes && i >= report->devices)
+            report->devices = i + 1;
+        if (i >= BIGEIG_MAX_DEVICES)
+            continue;
         report->device[i].bytes += bytes;
         report->device[i].by_purpose[BIGEIG_PURPOSE_RESIDENT] = bytes;
         report->available[i] = (uint64_t)m->rooms[worker].available;
-        if (bytes && i >= report->devices)
-            report->devices = i + 1;
     }
     if (failed(f) ? f->status != BIGEIG_ERROR_DEVICE_MEMORY : held.fullness == 0)
-        return;
+        return held.ranks.count;
     if (!failed(f)) /* only the vectors do not fit */
         *made = held;
     else
-        made->fullest_bytes += bytes_on_worker(&held, (int)made->fullest);
+        made->fullest_bytes += bytes_on_worker(asked->job, &held, (int)made->fullest);
     failure_clear(f);
     refuse(f, made, m, fits_beside_vectors, asked);
     failure_append(f, "; that includes %s of resident eigenvectors",
-                   format_bytes(bytes_on_worker(&held, (int)made->fullest)).text);
+                   format_bytes(bytes_on_worker(asked->job, &held, (int)made->fullest)).text);
+    return held.ranks.count;
 }

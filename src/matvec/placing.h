@@ -12,7 +12,10 @@ void place_resident(const resident_shape *shape, const machine *m, decision *mad
 demand demand_of_resident(const resident_shape *shape);
 
 /* make_plan, in the room that a resident matrix of the eigenvectors leaves. The report counts both.
- * For the devices of one process. */
-void plan_beside_vectors(const solve_request *asked, const machine *m, decision *made, failure *f);
+ * Returns the number of devices that hold the matrix. */
+int plan_beside_vectors(const solve_request *asked, const machine *m, decision *made, failure *f);
+
+/* What that matrix takes on one of them. */
+int64_t bytes_of_vectors(job j, int holders, int index);
 
 #endif

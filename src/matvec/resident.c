@@ -159,27 +159,27 @@ void move_block(rank *r, void *move) {
     end_stages(r);
 }
 
-static void copy_overlap(device *d, direction way, view storage, int64_t top, int64_t left,
-                         placement block) {
-    const array shape = array_in_memory(block.inner);
-    const placement p =
-        meet(storage, top, left, &(block_move){NULL, way, block.row, block.col, &shape}, false);
-    const view own = view_part(block.inner, p.row, p.col, p.inner.rows, p.inner.cols);
-    if (!view_empty(p.inner))
-        copy(d, way == INWARD ? own : p.inner, way == INWARD ? p.inner : own);
-}
-
-void copy_with_resident(device *d, direction way, const resident *matrix, int index, int holder,
-                        placement block) {
+tile resident_tile(const resident *matrix, const rank_map *ranks, const team *here, int64_t row,
+                   int64_t col) {
     const resident_shape *s = &matrix->shape;
-    const resident_part *part = &matrix->parts[holder];
-    if (s->shape == 'G') {
-        const int64_t first = part_of(max64(s->m, s->n), s->ranks, index).first;
-        copy_overlap(d, way, part->panel, cut_by_rows(s) ? first : 0, cut_by_rows(s) ? 0 : first,
-                     block);
-        return;
+    const bool general = s->shape == 'G';
+    const int64_t j = general ? 0 : col / s->block, start = j * s->block;
+    int index = (int)(j % s->ranks);
+    span down = {start, s->m - start},
+         across = {start, general ? s->n : min64(s->block, s->n - start)};
+    if (general) {
+        const int64_t longer = max64(s->m, s->n);
+        while (part_start(longer, s->ranks, index + 1) <= (cut_by_rows(s) ? row : col))
+            index++;
+        *(cut_by_rows(s) ? &down : &across) = part_of(longer, s->ranks, index);
     }
-    FOR_OWNED (j, &part->triangle.shape)
-        copy_overlap(d, way, triangle_column(&part->triangle, j), j * s->block, j * s->block,
-                     block);
+    const int64_t top = row - down.first, left = col - across.first, cols = across.count - left;
+    if (top < 0)
+        return (tile){NOBODY, view_of(NULL, s->type, -top, cols, -top)};
+    const int worker = ranks->workers[index], seat = worker - here->first_worker;
+    const view all = seat < 0 || seat >= here->size
+                         ? view_of(NULL, s->type, down.count, across.count, down.count)
+                     : general ? matrix->parts[seat].panel
+                               : triangle_column(&matrix->parts[seat].triangle, j);
+    return (tile){worker, view_part(all, top, left, down.count - top, cols)};
 }

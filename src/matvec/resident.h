@@ -4,7 +4,7 @@
 #define BIGEIG_MATVEC_RESIDENT_H
 
 #include "team/arena.h"
-#include "team/array.h"
+#include "team/tiles.h"
 
 typedef struct {
     element type;
@@ -68,9 +68,9 @@ typedef struct {
 /* Team job; the argument is a block_move. */
 void move_block(rank *r, void *move);
 
-/* Between a block on `d` and what the matrix's rank `index`, which is device `holder` of this
- * process, has of it. Of a Hermitian matrix, that is the lower triangle. INWARD is toward `d`. */
-void copy_with_resident(device *d, direction way, const resident *matrix, int index, int holder,
-                        placement block);
+/* The tile from (row, col) on, of a matrix on these ranks. A Hermitian one has its lower triangle.
+ */
+tile resident_tile(const resident *matrix, const rank_map *ranks, const team *here, int64_t row,
+                   int64_t col);
 
 #endif

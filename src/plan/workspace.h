@@ -122,9 +122,10 @@ typedef struct {
     slab_space slab;
 } workspace;
 
-/* Room on rank 0 for the eigenvalues in the job's precision. */
+/* Room for the eigenvalues in the job's precision. */
 static inline view rounded_values(const workspace *w) {
-    return view_of(w->host_entries.data, w->values.type, w->values.rows, 1, w->values.rows);
+    const view room = w->host_entries;
+    return view_of(room.data, real_element(room.type), room.cols, 1, room.cols);
 }
 
 #endif

@@ -7,7 +7,7 @@
 #include "device/cards.h"
 #include "processes/cyclic.h"
 #include "processes/dispatcher.h"
-#include "team/array.h"
+#include "team/tiles.h"
 
 enum { MAX_ARRAYS = 3, REQUEST_SLOTS = 4 };
 
@@ -16,13 +16,14 @@ typedef struct {
     int process, seat, node;
 } address;
 
-/* A caller's block-cyclic matrix, during one call. */
+/* A caller's block-cyclic or resident matrix, during one call. */
 typedef struct {
     axis rows, cols;
     int my_row, my_col; /* or -1 */
     view mine;          /* this process's part */
     int card;           /* the GPU that holds it, or -1 */
     int *owners;        /* the process at each place of the grid, by columns */
+    tiling tiles;       /* of a resident matrix, in place of all the above */
 } dealt_matrix;
 
 typedef enum { REQUEST_READ, REQUEST_WRITE, REQUEST_REPORT } request_kind;
@@ -34,7 +35,7 @@ typedef struct {
     int matrix;
     bigeig_stage stage;
     double done;
-    int64_t row, col, rows, cols; /* in `mine` */
+    int64_t row, col, rows, cols; /* in `mine`, or in all of a resident matrix */
     bool shared;
     int64_t at; /* if so, where the entries are in the asking process's shared buffer */
 } remote_request;

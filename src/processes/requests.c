@@ -1,5 +1,6 @@
 #include "processes/requests.h"
 
+#include "device/entries.h"
 #include "processes/agreement.h"
 #include "processes/server.h"
 #include "processes/sharing.h"
@@ -51,6 +52,20 @@ static void ask(batch *b, int process, remote_request q, view data) {
                 sizeof(int64_t));
 }
 
+static void ask_for_entries(batch *b, int process, const dealt_matrix *m, direction way,
+                            placement packed) {
+    ask(b, process,
+        (remote_request){way == INWARD ? REQUEST_READ : REQUEST_WRITE,
+                         .matrix = (int)(m - cluster_of(b->rank)->matrices), .row = packed.row,
+                         packed.col, packed.inner.rows, packed.inner.cols},
+        packed.inner);
+}
+
+static char *buffer_of(const rank *r, int copier) {
+    return cluster_of(r)->parts +
+           (r->device->index * MAX_COPIERS + copier) * piece_bytes(r->team->kind);
+}
+
 /* The processes' parts of a piece lie side by side in the copier's own buffer. Each is put there or
  * taken from there on one pass, and travels on the other. */
 static void visit_parts(batch *b, const dealt_matrix *m, direction way, bool travel,
@@ -75,12 +90,9 @@ static void visit_parts(batch *b, const dealt_matrix *m, direction way, bool tra
             interleave(m->rows, m->cols, p, q, piece.row, piece.col, whole, at_hand ? own : packed,
                        way == INWARD);
         else if (!here)
-            ask(b, owner,
-                (remote_request){way == INWARD ? REQUEST_READ : REQUEST_WRITE,
-                                 .matrix = (int)(m - c->matrices), .row = row, col, rows, cols},
-                packed);
+            ask_for_entries(b, owner, m, way, (placement){packed, row, col});
         else if (!at_hand)
-            copy_local(m, way == INWARD ? packed : own, way == INWARD ? own : packed,
+            copy_local(m->card, way == INWARD ? packed : own, way == INWARD ? own : packed,
                        b->rank->device->failure);
     }
     send_batch(b);
@@ -88,8 +100,7 @@ static void visit_parts(batch *b, const dealt_matrix *m, direction way, bool tra
 
 static void move_piece(const array *a, rank *r, int copier, direction way, int64_t row, int64_t col,
                        view whole) {
-    char *buffer = cluster_of(r)->parts +
-                   (r->device->index * MAX_COPIERS + copier) * piece_bytes(r->team->kind);
+    char *buffer = buffer_of(r, copier);
     batch b;
     begin_batch(&b, r, copier);
     visit_parts(&b, a->context, way, way == INWARD, (placement){whole, row, col}, buffer);
@@ -97,7 +108,53 @@ static void move_piece(const array *a, rank *r, int copier, direction way, int64
 }
 
 array array_on_grid(dealt_matrix *m, element type, int64_t rows, int64_t cols) {
-    return (array){view_of(NULL, type, rows, cols, rows), move_piece, .context = m};
+    return (array){view_of(NULL, type, rows, cols, rows), move_piece, .context = m, .remote = true};
+}
+
+typedef struct {
+    batch batch;
+    const dealt_matrix *matrix;
+    direction way;
+    char *buffer;
+} tile_move;
+
+/* A process may hold several tiles of a piece, so each is a batch of its own. */
+static void move_tile(void *context, tile held, placement part) {
+    tile_move *m = context;
+    const rank *r = m->batch.rank;
+    const cluster *c = cluster_of(r);
+    const int process = c->addresses[held.worker].process;
+    const bool inward = m->way == INWARD;
+    const view own = part.inner,
+               packed = view_of(m->buffer, own.type, own.rows, own.cols, own.rows);
+    if (process == c->net->index) {
+        copy_local(card_of(c, held.worker), inward ? own : held.entries,
+                   inward ? held.entries : own, r->device->failure);
+        return;
+    }
+    if (!inward)
+        copy_on_host(packed, own);
+    ask_for_entries(&m->batch, process, m->matrix, m->way, (placement){packed, part.row, part.col});
+    send_batch(&m->batch);
+    if (inward)
+        copy_on_host(own, packed);
+}
+
+static void move_tiles(const array *a, rank *r, int copier, direction way, int64_t row, int64_t col,
+                       view whole) {
+    tile_move m = {.matrix = a->context, way, buffer_of(r, copier)};
+    begin_batch(&m.batch, r, copier);
+    visit_tiles(m.matrix->tiles, (placement){whole, row, col}, move_tile, &m);
+}
+
+array array_on_workers(dealt_matrix *m, tiling tiles, view shape) {
+    m->tiles = tiles;
+    return (array){shape, move_tiles, .context = m, .remote = true};
+}
+
+void wake_caller(const rank *r) {
+    if (cluster_of(r))
+        sem_post(&cluster_of(r)->dispatcher.wakeup);
 }
 
 /* Only a new stage or percent is worth a message to each. */
@@ -115,5 +172,5 @@ void announce_progress(rank *r, double done) {
                 (view){0});
     send_batch(&b);
     if (r->team->callback) /* this process's own is next */
-        sem_post(&c->dispatcher.wakeup);
+        wake_caller(r);
 }

@@ -2,11 +2,11 @@
 
 #include "device/entries.h"
 
-void copy_local(const dealt_matrix *m, view to, view from, failure *f) {
-    if (m->card < 0)
+void copy_local(int card, view to, view from, failure *f) {
+    if (card < 0)
         copy_on_host(to, from);
     else
-        copy_with_card(m->card, to, from, f);
+        copy_with_card(card, to, from, f);
 }
 
 static message message_at(const request_slot *s, bool outgoing, void *data, int64_t bytes) {
@@ -19,9 +19,18 @@ static void start_at(cluster *c, request_slot *s, int count) {
     start_group(c->net, &s->group);
 }
 
-static view asked_part(const cluster *c, const request_slot *s) {
+typedef struct {
+    view entries;
+    int card;
+} local_part;
+
+static local_part asked_part(const cluster *c, const request_slot *s) {
     const remote_request *q = &s->asked;
-    return view_part(c->matrices[q->matrix].mine, q->row, q->col, q->rows, q->cols);
+    const dealt_matrix *m = &c->matrices[q->matrix];
+    if (!m->tiles.find)
+        return (local_part){view_part(m->mine, q->row, q->col, q->rows, q->cols), m->card};
+    const tile held = m->tiles.find(m->tiles.matrix, q->row, q->col);
+    return (local_part){view_part(held.entries, 0, 0, q->rows, q->cols), card_of(c, held.worker)};
 }
 
 static void answer(cluster *c, request_slot *s) {
@@ -32,11 +41,12 @@ static void answer(cluster *c, request_slot *s) {
         if (!failed(f))
             team_call_back(c->team, q->stage, q->done);
     } else {
-        const view part = asked_part(c, s),
+        const local_part asked = asked_part(c, s);
+        const view part = asked.entries,
                    packed = view_of(q->shared ? c->buffers[s->client].memory + q->at : s->buffer,
                                     part.type, part.rows, part.cols, part.rows);
         const bool reading = q->kind == REQUEST_READ;
-        copy_local(&c->matrices[q->matrix], reading ? packed : part, reading ? part : packed, f);
+        copy_local(asked.card, reading ? packed : part, reading ? part : packed, f);
         if (reading && !q->shared)
             s->messages[count++] = message_at(s, true, s->buffer, view_bytes(packed));
     }
@@ -54,7 +64,7 @@ static bool advance(cluster *c, request_slot *s) {
         start_at(c, s, 1);
         s->state = SLOT_LISTENING;
     } else if (s->state == SLOT_LISTENING && s->asked.kind == REQUEST_WRITE && !s->asked.shared) {
-        s->messages[0] = message_at(s, false, s->buffer, view_bytes(asked_part(c, s)));
+        s->messages[0] = message_at(s, false, s->buffer, view_bytes(asked_part(c, s).entries));
         start_at(c, s, 1);
         s->state = SLOT_RECEIVING;
     } else if (s->state != SLOT_ANSWERING) {

@@ -8,7 +8,13 @@
 bool serve_requests(cluster *c);
 bool is_serving(const cluster *c);
 
-/* Between this process's part of a matrix, wherever that is, and host memory. */
-void copy_local(const dealt_matrix *m, view to, view from, failure *f);
+/* The GPU of a worker of this process, or -1. */
+static inline int card_of(const cluster *c, int worker) {
+    return c->team->devices[c->addresses[worker].seat].gpu;
+}
+
+/* Between host memory and this process's part of a matrix, which is on that card unless it is -1.
+ */
+void copy_local(int card, view to, view from, failure *f);
 
 #endif

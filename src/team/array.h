@@ -26,6 +26,7 @@ struct array {
     void *context;
     const char *name;
     bool buffered;   /* one copier calls `move`, with whole columns in the rank's `callers_block` */
+    bool remote;     /* other processes hold some of it */
     bool only_lower; /* it is Hermitian, and gives its lower triangle whichever the caller names */
 };
 

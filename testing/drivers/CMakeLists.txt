@@ -20,7 +20,7 @@ add_library(tester_parts OBJECT
     common/array.c common/bench.c common/generator.c common/multiply.c common/options.c
     common/recipe.c common/rotated.c common/sizes.c common/support.c common/vectors.c
     eig/call_lapack.c eig/check_exact.c eig/check_probes.c eig/check_values.c
-    eig/input.c eig/streamed.c eig/tester.c eig/verdict.c
+    eig/input.c eig/model.c eig/streamed.c eig/tester.c eig/verdict.c
     matvec/call.c matvec/reference.c matvec/tester.c)
 target_link_libraries(tester_parts PRIVATE tester_settings tester_dependencies)
 

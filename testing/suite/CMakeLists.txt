@@ -1,6 +1,6 @@
 add_library(test_support STATIC
   support/check.c support/eigen.c support/spill.c support/known.c support/matrices.c support/products.c
-  support/reference.c support/rig.c support/runner.c support/spy.c support/stacks.c)
+  support/operands.c support/reference.c support/rig.c support/runner.c support/spy.c support/stacks.c)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC bigeig_exposed)
 

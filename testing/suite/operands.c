@@ -1,127 +1,17 @@
 /* bigeig_solve: every kind of source and sink gives the bits that arrays give. */
-#include "device/cards.h"
-#include "support/eigen.h"
+#include "support/operands.h"
 #include "support/products.h"
 #include "support/spill.h"
-
-#include <pthread.h>
-#include <string.h>
-
-/* Sources are those before ALLOCATED, and sinks all but the first two. */
-typedef enum { SPARSE, HERMITIAN, GENERAL, ARRAY, ON_HOST, ON_GPU, ALLOCATED } kind;
-
-/* What a callback reads or writes. */
-typedef struct {
-    view entries;
-    bool sink, on_gpu;
-    pthread_t caller;
-    int64_t calls, failing_call, columns;
-    view w, w_as_seen;
-} store;
-
-static int pass_block(void *user, const bigeig_block *b) {
-    store *s = user;
-    EXPECT(pthread_equal(pthread_self(), s->caller));
-    expect_equal("the block's card", b->gpu, s->on_gpu && gpu_devices ? 0 : -1);
-    if (++s->calls == s->failing_call)
-        return -7;
-    const view theirs = view_of(b->entries, s->entries.type, b->rows, b->cols, b->ld),
-               ours = view_part(s->entries, b->row, b->col, b->rows, b->cols);
-    if (!EXPECT(!view_empty(ours) && b->ld >= b->rows))
-        return 1;
-    if (b->gpu >= 0)
-        copy_with_card(b->gpu, s->sink ? ours : theirs, s->sink ? theirs : ours, thread_failure());
-    else
-        assign(s->sink ? ours : theirs, s->sink ? theirs : ours);
-    if (s->sink) {
-        s->columns += b->cols;
-        if (b->gpu < 0) /* the block is the sink's to change */
-            memset(theirs.data, 0xff, (size_t)view_bytes(view_cols(theirs, 0, 1)));
-        assign(view_rows(s->w_as_seen, b->col, b->cols), view_rows(s->w, b->col, b->cols));
-    }
-    return 0;
-}
-
-static void *give_array(void *user, int64_t columns) {
-    store *s = user;
-    EXPECT(pthread_equal(pthread_self(), s->caller));
-    s->columns = columns;
-    return ++s->calls == s->failing_call ? NULL : s->entries.data;
-}
-
-/* Every third entry is listed as two halves. */
-static bigeig_operand compressed(view dense, int64_t base) {
-    const int64_t room = 2 * dense.rows * dense.cols;
-    int64_t *starts = scoped_bytes((dense.cols + 1) * 8), *rows = scoped_bytes(room * 8), count = 0;
-    const view values = zeros(dense.type, room, 1);
-    for (int64_t j = 0; j < dense.cols; j++) {
-        starts[j] = base + count;
-        for (int64_t i = 0; i < dense.rows; i++)
-            for (int parts = (i + j) % 3 ? 1 : 2, k = 0; k < parts && get(dense, i, j) != 0; k++) {
-                put(values, count, 0, get(dense, i, j) / parts);
-                rows[count++] = base + i;
-            }
-    }
-    starts[dense.cols] = base + count;
-    return (bigeig_operand){sizeof(bigeig_operand), values.data, .starts = starts, .rows = rows};
-}
-
-/* `given` is a caller's array with its padding, and `whole` the matrix. */
-static bigeig_operand operand_of(bigeig_context *ctx, kind k, view given, view whole) {
-    bigeig_operand o = {.size = sizeof o};
-    store *s = scoped_bytes(sizeof *s);
-    *s = (store){view_rows(given, 0, whole.rows), .on_gpu = k == ON_GPU, .caller = pthread_self()};
-    if (k == ARRAY)
-        o.array = given.data, o.ld = given.ld;
-    else if (k == ALLOCATED)
-        o.allocate = give_array, o.ld = given.ld;
-    else if (k == SPARSE)
-        o = compressed(s->entries, whole.rows % 2);
-    else if (k >= ON_HOST)
-        o.callback = pass_block, o.on_gpu = s->on_gpu;
-    else
-        expect_success(ctx,
-                       create_resident(ctx, &o.matrix, "GLU"[k == GENERAL ? 0 : 1 + whole.rows % 2],
-                                       converted(given.type, whole)));
-    o.user = s;
-    return o;
-}
-
-typedef struct {
-    eigen_call call;
-    bigeig_operand a, b, z;
-} trial;
-
-static trial prepare(bigeig_context *ctx, const eigenproblem *p, request asked, kind a, kind b,
-                     kind z) {
-    trial t = {.call = prepare_call(p, asked)};
-    const arrays *x = &t.call.now;
-    t.a = operand_of(ctx, a, x->a, p->a);
-    t.b = operand_of(ctx, p->itype ? b : ARRAY, x->b, p->b);
-    t.z = operand_of(ctx, asked.jobz == 'V' ? z : ARRAY, x->z, view_rows(x->z, 0, p->a.rows));
-    store *sink = t.z.user;
-    sink->sink = true;
-    sink->w = x->w;
-    sink->w_as_seen = converted(x->w.type, x->w);
-    return t;
-}
-
-static bigeig_status run(bigeig_context *ctx, trial *t) {
-    const request *q = &t->call.request;
-    const bigeig_job j = job_of(&t->call);
-    return bigeig_solve(ctx, &j, q->range, q->uplo, &t->a, j.itype ? &t->b : NULL, q->vl, q->vu,
-                        q->il, q->iu, &t->call.found, t->call.now.w.data,
-                        q->jobz == 'V' ? &t->z : NULL);
-}
 
 static void compare_with_arrays(rig r, const eigenproblem *p, request asked, kind a, kind b,
                                 kind z) {
     const eigen_call wanted = solve_and_keep(r, p, asked);
     bigeig_context *ctx = context_for(r);
-    trial t = prepare(ctx, p, asked, a, b, z);
+    trial t = prepare_trial(ctx, p, asked, a, b, z);
     const int64_t columns = asked.jobz == 'N' ? 0 : min64(wanted.found, job_of(&wanted).columns);
     const bool truncated = columns && columns < wanted.found;
-    expect_status(ctx, run(ctx, &t), truncated ? BIGEIG_ERROR_TRUNCATED : BIGEIG_SUCCESS, NULL);
+    expect_status(ctx, run_trial(ctx, &t), truncated ? BIGEIG_ERROR_TRUNCATED : BIGEIG_SUCCESS,
+                  NULL);
     const arrays *x = &t.call.now;
     if (t.z.matrix)
         expect_success(ctx, get_resident(t.z.matrix, 0, 0, view_rows(x->z, 0, p->a.rows)));
@@ -192,10 +82,10 @@ static void a_sink_runs_beside_the_tails(void) {
     r.prefs.tails = 3;
     solve_and_check(r, &p, all_vectors);
     bigeig_context *ctx = context_for(r);
-    trial t = prepare(ctx, &p, all_vectors, ARRAY, ARRAY, ON_HOST);
+    trial t = prepare_trial(ctx, &p, all_vectors, ARRAY, ARRAY, ON_HOST);
     observer o = {.sink = t.z.user};
     bigeig_set_progress(ctx, observe, &o);
-    expect_success(ctx, run(ctx, &t));
+    expect_success(ctx, run_trial(ctx, &t));
     bigeig_set_progress(ctx, NULL, NULL);
     EXPECT(o.columns > 2 * quarter && o.columns <= 3 * quarter);
 }
@@ -206,10 +96,10 @@ static void each_callback_may_cancel(void) {
     for (int nth = 0; nth < 6; nth++)
         for (int64_t call = 1;; call++) {
             const kind k = nth < 3 ? ON_HOST : ON_GPU;
-            trial t = prepare(ctx, &p, all_vectors, k, k, k);
+            trial t = prepare_trial(ctx, &p, all_vectors, k, k, k);
             store *s = (nth % 3 == 0 ? t.a : nth % 3 == 1 ? t.b : t.z).user;
             s->failing_call = call;
-            const bigeig_status status = run(ctx, &t);
+            const bigeig_status status = run_trial(ctx, &t);
             if (s->calls < call) {
                 EXPECT(call > 2 && status == BIGEIG_SUCCESS);
                 break;
@@ -225,9 +115,9 @@ static void each_callback_may_cancel(void) {
 static void a_failed_allocation_cancels(void) {
     const eigenproblem p = random_problem(ELEMENT_D, 0, 30);
     bigeig_context *ctx = context_for(small_rig(3));
-    trial t = prepare(ctx, &p, all_vectors, ARRAY, ARRAY, ALLOCATED);
+    trial t = prepare_trial(ctx, &p, all_vectors, ARRAY, ARRAY, ALLOCATED);
     ((store *)t.z.user)->failing_call = 1;
-    expect_status(ctx, run(ctx, &t), BIGEIG_ERROR_CANCELLED, "returned NULL for 30 columns");
+    expect_status(ctx, run_trial(ctx, &t), BIGEIG_ERROR_CANCELLED, "returned NULL for 30 columns");
     expect_untouched(ctx, &t.call);
 }
 
@@ -238,9 +128,9 @@ static void the_factor_is_kept_and_taken(void) {
         const rig r = small_rig(device_count_at(nth));
         request asked = {'V', uplo_at(nth / 2), 'A', .separate_z = true, .factored = nth >= 4};
         const eigen_call wanted = solve_and_keep(r, &p, asked);
-        trial t = prepare(context_for(r), &p, asked, ARRAY, nth > 5 ? SPARSE : ARRAY, ARRAY);
+        trial t = prepare_trial(context_for(r), &p, asked, ARRAY, nth > 5 ? SPARSE : ARRAY, ARRAY);
         t.b.fact = asked.factored ? 'f' : 'N';
-        expect_success(context_for(r), run(context_for(r), &t));
+        expect_success(context_for(r), run_trial(context_for(r), &t));
         EXPECT(same_results(&t.call, &wanted) && same_bits(t.call.now.b, wanted.now.b));
         end_scope(one);
     }
@@ -290,8 +180,8 @@ static void a_plan_counts_resident_vectors(void) {
             EXPECT(plan.rounds > 1);
         }
         bigeig_context *ctx = context_for(r);
-        trial t = prepare(ctx, &p, all_vectors, SPARSE, ARRAY, GENERAL);
-        expect_success(ctx, run(ctx, &t));
+        trial t = prepare_trial(ctx, &p, all_vectors, SPARSE, ARRAY, GENERAL);
+        expect_success(ctx, run_trial(ctx, &t));
         for (int i = 0; i < plan.devices; i++) {
             bigeig_memory on_device, on_host;
             expect_success(NULL, bigeig_plan_memory(&plan, i, &on_device, &on_host));
@@ -314,11 +204,28 @@ static void a_refusal_says_how_many_cards_hold_the_vectors(void) {
         EXPECT(bigeig_plan_solve_on(NULL, cards, card, &job, &plan) == BIGEIG_ERROR_DEVICE_MEMORY);
         expect_text(bigeig_last_error(NULL), scoped_text("; %d such devices would do", least));
     }
-    EXPECT(bigeig_plan_solve_across(NULL, 4, 8, card, &job, &plan) == BIGEIG_ERROR_ARGUMENT);
+}
+
+/* A plan's own arrays end before its last devices. */
+static void a_plan_across_nodes_counts_resident_vectors(void) {
+    const bigeig_job job = {sizeof job, 500000, 0, 'd', 'V', .resident = 1};
+    const uint64_t card = UINT64_C(80) << 30, share = UINT64_C(500000) * 500000 * 8 / 64;
+    bigeig_plan plan = {.size = sizeof plan};
+    expect_success(NULL, bigeig_plan_solve_across(NULL, 8, 8, card, &job, &plan));
+    expect_equal("devices", plan.devices, 64);
+    for (int i = 0; i < plan.devices; i += 21) {
+        bigeig_memory on_device, on_host;
+        expect_success(NULL, bigeig_plan_memory(&plan, i, &on_device, &on_host));
+        const uint64_t held = on_device.by_purpose[BIGEIG_PURPOSE_RESIDENT];
+        EXPECT(held > share && held < share + share / 20);
+        EXPECT(on_device.bytes > held && on_device.bytes <= plan.available[0]);
+    }
+    EXPECT(bigeig_plan_solve_across(NULL, 4, 9, card, &job, &plan) == BIGEIG_ERROR_DEVICE_MEMORY);
+    expect_text(bigeig_last_error(NULL), "of resident eigenvectors");
 }
 
 static void expect_bad(bigeig_context *ctx, trial t, const char *why) {
-    expect_status(ctx, run(ctx, &t), BIGEIG_ERROR_ARGUMENT, why);
+    expect_status(ctx, run_trial(ctx, &t), BIGEIG_ERROR_ARGUMENT, why);
     expect_untouched(ctx, &t.call);
 }
 
@@ -326,28 +233,29 @@ static void bad_operands(void) {
     const eigenproblem p = random_problem(ELEMENT_D, 0, 6), other = random_problem(ELEMENT_D, 0, 7),
                        single = random_problem(ELEMENT_S, 0, 6);
     bigeig_context *second = context_for(small_rig(4)), *ctx = context_for(small_rig(1));
-    const trial good = prepare(ctx, &p, all_vectors, ARRAY, ARRAY, ARRAY);
+    const trial good = prepare_trial(ctx, &p, all_vectors, ARRAY, ARRAY, ARRAY);
     trial t = good;
     t.a.ld = 5;
     expect_bad(ctx, t, "a.ld is 5");
-    t.a.callback = pass_block;
+    t.a.callback = operand_of(ctx, ON_HOST, p.a, p.a).callback;
     expect_bad(ctx, t, "a must have one of array, matrix, callback and allocate, but has 2");
     t.a = (bigeig_operand){.size = sizeof t.a};
     expect_bad(ctx, t, "but has 0");
     t.a.size = 0;
     expect_bad(ctx, t, "size");
-    t.a = prepare(second, &p, all_vectors, GENERAL, ARRAY, ARRAY).a;
+    t.a = prepare_trial(second, &p, all_vectors, GENERAL, ARRAY, ARRAY).a;
     expect_bad(ctx, t, "of another context");
-    t.a = prepare(ctx, &other, all_vectors, HERMITIAN, ARRAY, ARRAY).a;
+    t.a = prepare_trial(ctx, &other, all_vectors, HERMITIAN, ARRAY, ARRAY).a;
     expect_bad(ctx, t, "a is 7 by 7");
-    t.a = prepare(ctx, &single, all_vectors, HERMITIAN, ARRAY, ARRAY).a;
+    t.a = prepare_trial(ctx, &single, all_vectors, HERMITIAN, ARRAY, ARRAY).a;
     expect_bad(ctx, t, "in precision 's'");
     t = good;
-    t.z = prepare(ctx, &p, all_vectors, HERMITIAN, ARRAY, ARRAY).a;
+    t.z = prepare_trial(ctx, &p, all_vectors, HERMITIAN, ARRAY, ARRAY).a;
     expect_bad(ctx, t, "it must be 'G'");
-    t.z = prepare(ctx, &p, all_vectors, SPARSE, ARRAY, ARRAY).a;
+    t.z = prepare_trial(ctx, &p, all_vectors, SPARSE, ARRAY, ARRAY).a;
     expect_bad(ctx, t, "starts is set, which z cannot have");
-    t.z = (bigeig_operand){sizeof t.z, .ld = 5, .allocate = give_array};
+    t.z = operand_of(ctx, ALLOCATED, p.a, p.a);
+    t.z.ld = 5;
     expect_bad(ctx, t, "z.ld is 5");
     t.a = t.z;
     expect_bad(ctx, t, "allocate is set, which a cannot have");
@@ -355,7 +263,7 @@ static void bad_operands(void) {
     t.a.fact = 'F';
     expect_bad(ctx, t, "fact is set, which a cannot have");
     const eigenproblem pencil = random_problem(ELEMENT_D, 1, 6);
-    t = prepare(ctx, &pencil, all_vectors, ARRAY, SPARSE, ARRAY);
+    t = prepare_trial(ctx, &pencil, all_vectors, ARRAY, SPARSE, ARRAY);
     t.b.fact = 'N';
     expect_bad(ctx, t, "only a dense array can get the factor");
     t.b.fact = 256 + 'F';
@@ -376,7 +284,7 @@ static void bad_operands(void) {
 static void bad_sparse_operands(void) {
     const eigenproblem p = random_problem(ELEMENT_D, 0, 2);
     bigeig_context *ctx = context_for(small_rig(1));
-    trial t = prepare(ctx, &p, all_vectors, SPARSE, ARRAY, ARRAY);
+    trial t = prepare_trial(ctx, &p, all_vectors, SPARSE, ARRAY, ARRAY);
     const struct {
         const int64_t *starts, *rows;
         const char *why;
@@ -404,6 +312,7 @@ int main(int argc, char **argv) {
                                  TEST(any_source_fills_a_resident_matrix),
                                  TEST(a_plan_counts_resident_vectors),
                                  TEST(a_refusal_says_how_many_cards_hold_the_vectors),
+                                 TEST(a_plan_across_nodes_counts_resident_vectors),
                                  TEST(bad_operands),
                                  TEST(bad_sparse_operands)};
     return run_tests(argc, argv, tests, COUNT(tests));

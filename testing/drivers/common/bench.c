@@ -28,7 +28,8 @@ static bool user_chose_method(void) {
 
 /* Left to itself, the planner gives a small job to one device, and often to LAPACK or cuSOLVER. */
 static bool needs_two_stage(const options *o) {
-    return strstr(o->routine, "_2stage") || o->ngpu < 0 || (o->ngpu > 0 && !user_chose_method());
+    return strstr(o->routine, "_2stage") || o->ngpu < 0 ||
+           ((o->ngpu > 0 || o->model) && !user_chose_method());
 }
 
 static bigeig_context *create_context(const options *o) {

@@ -40,6 +40,7 @@ static const char usage[] =
     "  --version V        MAGMA's choice of routine: above 1, the evd testers call evdx (1)\n"
     "  --nb B             width of the two-stage method's block columns\n"
     "  --no-arrays        generate the matrix in a source, and probe the vectors in a sink\n"
+    "  --model            time collectives and solves on all devices, beside the planner's model\n"
     "\n"
     "Under MPI (testing_p*):\n"
     "  --grid PxQ         P rows and Q columns of ranks (all ranks, as square as can be)\n"
@@ -65,6 +66,7 @@ enum {
     FLAG_ITYPE,
     FLAG_NB,
     FLAG_NO_ARRAYS,
+    FLAG_MODEL,
     FLAG_VECTORS,
     FLAG_NOCHECK,
     FLAG_NOLAPACK,
@@ -97,6 +99,7 @@ static const struct option long_flags[] = {{"range", required_argument, NULL, 'N
                                            {"itype", required_argument, NULL, FLAG_ITYPE},
                                            {"nb", required_argument, NULL, FLAG_NB},
                                            {"no-arrays", no_argument, NULL, FLAG_NO_ARRAYS},
+                                           {"model", no_argument, NULL, FLAG_MODEL},
                                            {"vectors", required_argument, NULL, FLAG_VECTORS},
                                            {"version", required_argument, NULL, FLAG_VERSION},
                                            {"align", required_argument, NULL, FLAG_ALIGN},
@@ -245,6 +248,9 @@ static void apply_flag(options *o, int flag, const char *value) {
         break;
     case FLAG_NO_ARRAYS:
         o->no_arrays = true;
+        break;
+    case FLAG_MODEL:
+        o->model = true;
         break;
     case FLAG_VECTORS:
         o->vectors = parse_integer("--vectors", value, 1, INT32_MAX);

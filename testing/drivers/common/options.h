@@ -18,7 +18,7 @@ typedef struct options {
     recipe matrix;
     int64_t vectors, iterations, align;
     double tolerance;
-    bool check, lapack, warmup, verbose, no_arrays;
+    bool check, lapack, warmup, verbose, no_arrays, model;
     int64_t ngpu;              /* 0: not given */
     int64_t dev;               /* -1: not given */
     int64_t nb;                /* 0: the planner's */

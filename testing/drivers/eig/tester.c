@@ -2,6 +2,7 @@
 
 #include "common/ranks.h"
 #include "common/support.h"
+#include "eig/model.h"
 #include "eig/streamed.h"
 #include "eig/verdict.h"
 
@@ -172,6 +173,8 @@ static bigeig_status solve_and_judge(bench *b, eig_solver solve, const problem *
     judge_result(b, p, call, known, solved - filled);
     if (is_dealt(call->grid))
         print_workers(&plan, added);
+    if (b->options->model)
+        compare_solve(&plan, solved - filled);
     if (b->options->verbose) {
         print_plan(&plan);
         print_stage_times(b->ctx);
@@ -227,6 +230,8 @@ int run_eig_tester(const char *routine, eig_solver solve, int argc, char **argv)
         check_no_arrays(&o);
     bench b;
     bench_open(&b, &o, eig_columns);
+    if (o.model)
+        compare_collectives(&b);
     print_call(&o);
     for (int64_t i = 0; i < o.sizes.count; i++) {
         bigeig_status status = test_order(&b, solve, o.sizes.at[i].n);

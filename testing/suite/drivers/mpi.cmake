@@ -54,6 +54,9 @@ tester_test(mpi.scarce_memory corrupted_mpi_tester RANKS 4 ENV ${direct} STATUS 
 set(added "most host memory added by a rank")
 tester_test(mpi.report testing_pdsyevd RANKS 6 ENV ${spread} RUNS "-N 99 -JV --ngpu 5 -v"
     OUTPUT "^% bigeig [^\n]*testing_pdsyevd[^\n]*\n% 6 ranks, grid 2x3, blocks 64x64\n[^\n]*CPU.\n% bigeig_pdsyevd: [^\n]*\n% using 5 of 5 .*   ok\n% probes[^\n]*\n% workers 5. ${added} [0-9]?[0-9] MiB\n")
+set(timed " +[0-9. ]+   ok\n")
+tester_test(mpi.model testing_pdsyevd RANKS 3 ENV BIGEIG_DEVICES=cpu RUNS "-N 99 -JV --model"
+    OUTPUT "among 3 devices\n[^\n]*\n% broadcast${timed}% sum${timed}% broadcast${timed}% sum${timed}.*   ok\n.*% solve on 3 devices: [0-9.]+ s")
 # The last rank takes 256 MiB during the solve, and gives them back.
 tester_test(mpi.added_memory corrupted_mpi_tester RANKS 2 ENV ${direct} RUNS "greed dsyevd -N 60"
     OUTPUT "${added} 2[5-9][0-9] MiB")

@@ -20,6 +20,12 @@ endforeach()
 # The blocks then go in messages, as between nodes.
 set_tests_properties(mpi.solves.3 mpi.solves.6 PROPERTIES ENVIRONMENT BIGEIG_PEER_ACCESS=0)
 
+add_mpi_program(operands operands.c)
+add_mpi_test(operands 3 $<TARGET_FILE:test_mpi_operands>)
+
+add_mpi_program(stacks stacks.c)
+add_mpi_test(stacks 3 $<TARGET_FILE:test_mpi_stacks>)
+
 add_mpi_program(verdicts verdicts.c)
 add_mpi_test(verdicts 3 $<TARGET_FILE:test_mpi_verdicts>)
 
@@ -47,6 +53,8 @@ endfunction()
 if(BIGEIG_CUDA)
   add_mpi_program(card card.c)
   add_card_test(card card)
+  add_card_test(operands operands)
+  add_card_test(stacks stacks)
 endif()
 if(BIGEIG_NCCL)
   add_executable(test_mpi_nccl_rules nccl_rules.c)

@@ -21,6 +21,10 @@ static view place_of(const stack_call *c, view all, int64_t index) {
     return view_cols(all, (c->backward ? c->count - 1 - index : index) * cols, cols);
 }
 
+static bigeig_context *context_of(rig r, const stack_call *c) {
+    return c->ctx ? c->ctx : context_for(r);
+}
+
 bigeig_status make_stack_call(rig r, stack_call *c) {
     const request *q = &c->asked;
     c->calls = scoped_bytes(c->count * (int64_t)sizeof *c->calls);
@@ -28,7 +32,7 @@ bigeig_status make_stack_call(rig r, stack_call *c) {
     for (int64_t i = 0; i < c->count; i++)
         c->calls[i] = prepare_call(&c->problems[i], *q);
     name_call(c->calls, r);
-    bigeig_context *ctx = context_for(r);
+    bigeig_context *ctx = context_of(r, c);
     view host[ARRAYS], given[ARRAYS];
     bigeig_operand first[ARRAYS];
     int64_t strides[ARRAYS];
@@ -64,12 +68,12 @@ void expect_solved(rig r, const stack_call *c, int64_t index) {
     eigen_call one = c->calls[index];
     one.found = c->found[index];
     one.request.factored = !c->fact || (c->shares_b && index > 0);
-    expect_answer(context_for(r), &one, BIGEIG_SUCCESS);
+    expect_answer(context_of(r, c), &one, BIGEIG_SUCCESS);
 }
 
 void solve_stack_and_check(rig r, stack_call *c) {
     const scope call = begin_scope();
-    if (expect_success(context_for(r), make_stack_call(r, c)))
+    if (expect_success(context_of(r, c), make_stack_call(r, c)))
         for (int64_t i = 0; i < c->count; i++)
             expect_solved(r, c, i);
     end_scope(call);

@@ -10,6 +10,7 @@ typedef struct {
     request asked;
     bool padded, backward, shares_b; /* how the arrays lie */
     char fact;
+    bigeig_context *ctx; /* in place of the rig's, unless it is NULL */
 
     /* Of the last call. */
     eigen_call *calls;
