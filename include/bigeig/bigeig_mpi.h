@@ -7,7 +7,11 @@
  *
  * A local array may be in host memory or in that of a GPU, and may be NULL if it is empty.
  * Eigenvalues, and the vectors of a product, are whole on every rank. MPI is called on the calling
- * thread only. */
+ * thread only.
+ *
+ * bigeig_solve and bigeig_solve_stack work too, but for z.allocate. An array or a sparse matrix is
+ * then whole on every rank. A callback is called on the ranks that have devices, for their blocks.
+ */
 #ifndef BIGEIG_BIGEIG_MPI_H
 #define BIGEIG_BIGEIG_MPI_H
 

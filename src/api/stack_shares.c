@@ -64,8 +64,6 @@ static bool is_within(selection s, int64_t index) {
     return index >= s.first && index < s.first + s.count;
 }
 
-/* What was solved is copied even if another problem has failed. The shares are in the order of the
- * processes, so the verdict is that of the first problem that has. */
 static void collect_results(stack_run *run, selection round, selection mine) {
     bigeig_context *ctx = run->ctx;
     network *net = ctx->cluster->net;
@@ -89,6 +87,24 @@ static void collect_results(stack_run *run, selection round, selection mine) {
     ctx->outcome.wrote_output = most[1];
 }
 
+/* What was solved is copied even if another problem has failed. The shares are in the order of the
+ * processes, so the verdict is that of the first problem that has. But a failed device comes before
+ * that, since it may have spoilt any result. */
+static bool end_round(stack_run *run, selection round, selection mine) {
+    network *net = run->ctx->cluster->net;
+    failure *f = failure_of(run->ctx);
+    const failure own = *f;
+    if (own.status != BIGEIG_ERROR_DEVICE && own.status != BIGEIG_ERROR_DEVICE_LOST)
+        failure_clear(f);
+    collect_results(run, round, mine);
+    if (!settle(net, f)) {
+        run->ctx->outcome.minor = 0;
+        return false;
+    }
+    *f = own;
+    return settle(net, f);
+}
+
 void share_problems(stack_run *run, stack_step *solve) {
     bigeig_context *ctx = run->ctx;
     const team *t = &ctx->team;
@@ -107,8 +123,7 @@ void share_problems(stack_run *run, stack_step *solve) {
         if (!settle(c->net, f))
             return;
         without_the_others(&(stack_run){ctx, run->stack, mine.first, .left = mine.count}, solve);
-        collect_results(run, round, mine);
-        if (!settle(c->net, f))
+        if (!end_round(run, round, mine))
             return;
     }
 }

@@ -218,7 +218,8 @@ static void a_plan_across_nodes_counts_resident_vectors(void) {
         expect_success(NULL, bigeig_plan_memory(&plan, i, &on_device, &on_host));
         const uint64_t held = on_device.by_purpose[BIGEIG_PURPOSE_RESIDENT];
         EXPECT(held > share && held < share + share / 20);
-        EXPECT(on_device.bytes > held && on_device.bytes <= plan.available[0]);
+        EXPECT(on_device.bytes >= held && on_device.bytes <= plan.available[0]);
+        EXPECT(i > 42 || on_device.bytes > held + share / 2); /* the solve may leave out the last */
     }
     EXPECT(bigeig_plan_solve_across(NULL, 4, 9, card, &job, &plan) == BIGEIG_ERROR_DEVICE_MEMORY);
     expect_text(bigeig_last_error(NULL), "of resident eigenvectors");

@@ -279,11 +279,50 @@ static void faults_in_resident_matrices(void) {
     arrays_on_card = false;
 }
 
+/* Three problems, of which each worker solves some. */
+static bigeig_status solve_stack_once(trial *t) {
+    const bigeig_job job = {sizeof job, ORDER, 0, 'd', 'V', .itype = 0};
+    const bigeig_operand a = {sizeof a, t->now[0].data, .ld = ORDER},
+                         z = {sizeof z, t->now[2].data, .ld = ORDER};
+    const int64_t entries = (int64_t)ORDER * ORDER;
+    const bigeig_stack stack = {sizeof stack, 3, entries, 0, ORDER, entries};
+    int64_t found[3];
+    return bigeig_solve_stack(t->ctx, &job, &stack, 'A', 'L', &a, NULL, 0, 0, 0, 0, found,
+                              t->now[3].data, &z);
+}
+
+/* From a resident matrix to an array on every rank. */
+static bigeig_status solve_resident_once(trial *t) {
+    const bigeig_job job = {sizeof job, ORDER, 0, 'd', 'V', .itype = 0};
+    const bigeig_operand a = {sizeof a, .matrix = t->matrix},
+                         z = {sizeof z, t->now[2].data, .ld = ORDER};
+    return bigeig_solve(t->ctx, &job, 'A', 'L', &a, NULL, 0, 0, 0, 0, &t->call.found,
+                        t->now[3].data, &z);
+}
+
+static void faults_with_whole_arrays(void) {
+    trial t = {"a stack", tiny_context(2, 1, true), .job = solve_stack_once};
+    t.now[0] = random_matrix(ELEMENT_D, ORDER, INT64_C(3) * ORDER);
+    t.now[2] = zeros(ELEMENT_D, ORDER, INT64_C(3) * ORDER);
+    t.now[3] = zeros(ELEMENT_D, ORDER, 3);
+    keep_input(&t);
+    expect_success(t.ctx, create_resident(t.ctx, &t.matrix, 'L', view_cols(t.now[0], 0, ORDER)));
+    for (int nth = 0; nth < 2; nth++) {
+        fail_each(&t, nth, LIST(FAULT_DEVICE_MEMORY, FAULT_OPERATION));
+        arrays_on_card = world_rank == 2;
+        fail_each(&t, 2, LIST(FAULT_OPERATION, FAULT_CONTROL));
+        arrays_on_card = false;
+        t.name = "a resident source";
+        t.job = solve_resident_once;
+    }
+}
+
 int main(int argc, char **argv) {
     static const test tests[] = {
         TEST(faults_in_creation),           TEST(faults_in_solves),
         TEST(faults_in_generalized_solves), TEST(faults_on_a_rank_without_a_worker),
         TEST(faults_beside_another_worker), TEST(faults_over_nccl),
-        TEST(faults_in_long_transfers),     TEST(faults_in_resident_matrices)};
+        TEST(faults_in_long_transfers),     TEST(faults_in_resident_matrices),
+        TEST(faults_with_whole_arrays)};
     return run_mpi_tests(argc, argv, tests, COUNT(tests));
 }

@@ -2,6 +2,7 @@
 #include "support/operands.h"
 #include "mpi/grids.h"
 #include "support/products.h"
+#include "support/spy.h"
 
 static const request all_vectors = {'V', 'U', 'A', .separate_z = true};
 
@@ -183,6 +184,10 @@ static void collectives_are_timed(void) {
     }
     expect_failure(ctx, bigeig_check_collective(ctx, 'B', 8 + world_rank, &seconds, &model),
                    BIGEIG_ERROR_ARGUMENT, "disagree about bytes");
+    if (ctx->team.size && ctx->team.first_worker == 0)
+        spy_on(ctx)->drop[OP_COPY] = true; /* the root's data does not reach its device */
+    expect_failure(ctx, bigeig_check_collective(ctx, 'B', 800, &seconds, &model),
+                   BIGEIG_ERROR_VERIFY, "delivered wrong data");
     ctx->settings.device_memory = ctx->team.first_worker ? 4000 : 0;
     expect_failure(ctx, bigeig_check_collective(ctx, 'S', 8000, &seconds, &model),
                    BIGEIG_ERROR_DEVICE_MEMORY, "no room");

@@ -12,7 +12,7 @@ program module_test
     ! Which rows and columns of the matrix this rank holds, from 1. Those before it begins are < 1.
     integer(ik), allocatable :: rows(:), cols(:), z_rows(:)
     real(c_double), allocatable :: k(:, :), identity(:, :)
-    real(c_double) :: exact(n), angles(n)
+    real(c_double) :: exact(n), angles(n), seconds, model_seconds
     integer(ik) :: i, j
     integer :: rank, provided
 
@@ -27,6 +27,8 @@ program module_test
         call test_c()
         call test_z()
         call test_plans()
+        call succeeds(bigeig_check_collective(ctx, "sum", 800_ik, seconds, model_seconds))
+        call expect(seconds > 0 .and. model_seconds > 0, "the times of a sum")
         call bigeig_destroy(ctx)
         deallocate (rows, cols, z_rows, k, identity)
     else
