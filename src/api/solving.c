@@ -67,7 +67,9 @@ static bool solve_on_cluster(bigeig_context *ctx, const problem *given) {
     failure *f = failure_of(ctx);
     problem p = *given;
     p.own_values = given->values;
-    if (!(p.values.data = calloc((size_t)p.job.n + 1, sizeof(double))))
+    void *buffer = calloc((size_t)p.job.n + 1, sizeof(double));
+    p.values.data = buffer;
+    if (!buffer)
         fail(f, BIGEIG_ERROR_HOST_MEMORY, "no host memory for the eigenvalues");
     if (p.job.columns && p.vectors.entries.data)
         p.vectors = on_first_rank(ctx, 'z', p.vectors.entries);
@@ -78,13 +80,13 @@ static bool solve_on_cluster(bigeig_context *ctx, const problem *given) {
     if (!failed(f)) {
         const view values = view_rows(p.values, 0, ctx->outcome.found);
         copies c = {.ctx = ctx};
-        merge(net, MERGE_OR, p.values.data, (size_t)round_up(view_bytes(values), 8));
+        merge(net, MERGE_OR, buffer, (size_t)round_up(view_bytes(values), 8));
         copy_with_caller(ctx, view_rows(given->values, 0, values.rows), values, given->values.data);
         copy_solution_to_all(&c, given, values.rows, is_speaker(ctx));
         finish_copies(&c);
         settle(net, f);
     }
-    free(p.values.data);
+    free(buffer);
     return planned_anew;
 }
 
