@@ -35,8 +35,12 @@ static void apply_block(rank *r, void *context, int64_t piece, int slot) {
     const back_pass *pass = context;
     const reflectors q = pass->slots[slot];
     apply_reflectors(r, &pass->work->slab, q, last_rows(pass->vectors, q.v.rows));
+    /* A checkpoint waits. Without one, the device keeps work for as long as a larger part takes. */
+    const double done = pow((double)(piece + 1) / (double)pass->blocks, 2);
+    if (!is_worth_sending(r, pass->finished, done))
+        return;
     checkpoint(r, pow((double)piece / (double)pass->blocks, 2));
-    send_part(r, pass->finished, pow((double)(piece + 1) / (double)pass->blocks, 2));
+    send_part(r, pass->finished, done);
 }
 
 void apply_band_reflectors(rank *r, const workspace *w, view padded_vectors, delivery *finished) {

@@ -315,6 +315,13 @@ delivery start_delivery(rank *r, const array *sink, placement block) {
     return (delivery){0};
 }
 
+bool is_worth_sending(const rank *r, const delivery *d, double fraction) {
+    const view all = d->block.inner;
+    const int64_t count = (int64_t)(fraction * (double)all.cols) - d->sent;
+    return view_empty(all) || !d->sink->buffered || fraction >= 1 ||
+           view_bytes(view_cols(all, 0, count)) >= view_bytes(r->callers_block);
+}
+
 void send_part(rank *r, delivery *d, double fraction) {
     const int64_t count = (int64_t)(fraction * (double)d->block.inner.cols) - d->sent;
     const placement part = {view_cols(d->block.inner, d->sent, count), d->block.row,

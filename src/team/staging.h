@@ -41,6 +41,9 @@ typedef struct {
 /* Only host memory is slow enough for that. Any other sink gets all the columns here. */
 delivery start_delivery(rank *r, const array *sink, placement block);
 
+/* False if a callback would get only a few columns, for which its own fixed cost is too high. */
+bool is_worth_sending(const rank *r, const delivery *d, double fraction);
+
 /* Returns when this fraction of them has arrived. */
 void send_part(rank *r, delivery *d, double fraction);
 
