@@ -15,7 +15,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-ORDERS = [2, 30, 255, 256, 384, 512, 1024, 1345, 1537, 2049, 3000, 4096]
+ORDERS = [2, 30, 256, 511, 512, 1024, 1345, 1537, 2049, 3000, 4096]
 JOBS = [
     "Xsyevd",
     "Xsyevd values",
@@ -77,7 +77,7 @@ def orders(ours: Process, theirs: Process) -> Iterator[str]:
         calls = [("package", package, name, precision, n) for name, package in ways]
         cells = (cell(*race(ours, theirs, call, call)) for call in calls)
         yield row(f"{precision} {n}", *cells)
-    for n in 256, 512, 1024:
+    for n in 512, 1024:
         call = "changing_orders", n
         yield row(f"d {n} to {n + 3} in turn", cell(*race(ours, theirs, call, call)))
 
@@ -107,7 +107,7 @@ def routine_rows(process: Process, sizes: list[int], most: float) -> Iterator[st
 
 
 def routines(ours: Process) -> Iterator[str]:
-    yield from routine_rows(ours, [256, 512, 1537, 3000], SLOWEST)
+    yield from routine_rows(ours, [512, 1537, 3000], SLOWEST)
     for precision, count, n in STACKS:
         times = ours("both_routines", "XsyevBatched", precision, n, count)
         yield row(f"{precision} {count} x {n}", cell(*times))

@@ -6,20 +6,17 @@
 #include "compat/policy.h"
 #include "compat/programs_gpus.h"
 
-/* Up to these orders, cuSOLVER is about as fast on an H100: for all the eigenvectors of a standard
- * problem, and for any other job. */
-enum { SMALL_WITH_VECTORS = 255, SMALL_OTHERWISE = 511 };
+/* Up to this order, cuSOLVER is about as fast on an H100, and at times faster. */
+enum { SMALL_ORDER = 511 };
 
 /* bigeig solves a stack one matrix at a time, and cuSOLVER all at once. That is faster for small
  * matrices, and for many of the middle sizes. */
 enum { SMALL_IN_STACK = 2047, MIDDLE_IN_STACK = 4095, FEW_MATRICES = 8 };
 
 static int64_t small_order(const cusolver_call *c) {
-    const request *r = &c->request;
-    if (c->count > 1)
-        return c->count <= FEW_MATRICES ? SMALL_IN_STACK : MIDDLE_IN_STACK;
-    return r->jobz == 'V' && r->range == 'A' && !r->generalized ? SMALL_WITH_VECTORS
-                                                                : SMALL_OTHERWISE;
+    return c->count <= 1              ? SMALL_ORDER
+           : c->count <= FEW_MATRICES ? SMALL_IN_STACK
+                                      : MIDDLE_IN_STACK;
 }
 
 static cusolver_call begin(const cusolver_routine *routine, const cusolver_arguments *given,

@@ -178,10 +178,14 @@ static void test_arguments(routine which) {
     cusolverDnDestroy(handle);
 }
 
+/* cuSOLVER's status for its first call of a process can differ from that for later ones. */
 static void test_capture(routine which) {
-    if (which == X_EVD || which == X_BATCHED)
-        compare((trial){job_of(which, 'd', ORDER), .side_stream = true, .captured = true},
-                "a graph is being captured");
+    if (which != X_EVD && which != X_BATCHED)
+        return;
+    const trial t = {job_of(which, 'd', ORDER), .side_stream = true, .captured = true};
+    result first = run(real_cusolver(), &t);
+    free_result(&first);
+    compare(t, "a graph is being captured");
 }
 
 int main(int argc, char **argv) {

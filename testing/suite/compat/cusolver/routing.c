@@ -71,15 +71,15 @@ static size_t own_answer(job j) {
 }
 
 static void test_orders(void) {
-    expect_passed_on((trial){.job = job_of(X_EVD, 's', 255)}, "it is small");
+    expect_passed_on((trial){.job = job_of(X_EVD, 's', 511)}, "it is small");
     expect_passed_on((trial){.job = without_vectors(job_of(EVD, 's', 511))}, "it is small");
     expect_passed_on((trial){.job = job_of(GVD, 's', 511)}, "it is small");
-    expect_passed_on((trial){.job = stack_of(2, 256)}, "it is a stack of small matrices");
+    expect_passed_on((trial){.job = stack_of(2, 512)}, "it is a stack of small matrices");
     EXPECT(!own_answer(job_of(X_EVD, 'd', 2000)));
     EXPECT(!dlopen(BIGEIG_SONAME, RTLD_LAZY | RTLD_NOLOAD));
-    expect_solved((trial){.job = job_of(X_EVD, 's', 256)}, true);
+    expect_solved((trial){.job = job_of(X_EVD, 's', 512)}, true);
     expect_solved((trial){.job = without_vectors(job_of(EVD, 's', 512))}, true);
-    expect_solved((trial){.job = stack_of(1, 256)}, true);
+    expect_solved((trial){.job = stack_of(1, 512)}, true);
     EXPECT(dlopen(BIGEIG_SONAME, RTLD_LAZY | RTLD_NOLOAD));
 }
 
@@ -118,7 +118,7 @@ static void test_obstacles(void) {
                      {with_bad_setting, CUSOLVER_STATUS_EXECUTION_FAILED},
                      {without_gpu, CUSOLVER_STATUS_EXECUTION_FAILED},
                      {in_own_context, CUSOLVER_STATUS_EXECUTION_FAILED}};
-    const job j = job_of(X_EVD, 'd', 256);
+    const job j = job_of(X_EVD, 'd', 512);
     stand_in.extra_bytes = 1 << 30;
     for (size_t i = 0; i < sizeof obstacles / sizeof *obstacles; i++) {
         obstacles[i].set(true);
@@ -132,13 +132,13 @@ static void test_obstacles(void) {
 }
 
 static void test_workspaces(void) {
-    const job j = job_of(EVD, 'd', 256);
+    const job j = job_of(EVD, 'd', 512);
     stand_in.extra_bytes = 1 << 30;
     EXPECT(own_answer(j) == MODEST_BYTES);
     expect_solved((trial){.job = j}, true);
     expect_solved((trial){j, .asked = real_cusolver()}, true);
     expect_solved((trial){job_of(EVD, 'd', 40), .told_bytes = MODEST_BYTES}, true);
-    stand_in.extra_bytes = 8192 - INT64_C(4) * 8 * 256 * 256; /* too little for bigeig */
+    stand_in.extra_bytes = 8192 - INT64_C(4) * 8 * 512 * 512; /* too little for bigeig */
     expect_solved((trial){.job = j}, false);
 }
 
