@@ -54,6 +54,7 @@ static void distribute(bigeig_matrix *matrix, const array *entries) {
     matrix->number = ctx->matrices_made++;
     matrix->ranks = ctx->other_plan.ranks;
     matrix->resident.shape.ranks = matrix->ranks.count;
+    matrix->resident.shape.block = ctx->other_plan.report.block;
     run_on_workers(ctx, &matrix->ranks, allocate_resident, &matrix->resident);
     if (entries && !failed(failure_of(ctx)))
         run_on_workers(ctx, &matrix->ranks, move_block,

@@ -54,6 +54,7 @@ static void decide(const plan_call *call) {
         place_resident(call->shape, call->machine, made, call->failure);
         again.shape = *call->shape;
         again.shape.ranks = made->ranks.count;
+        again.shape.block = made->report.block;
     }
     memcpy(made->report.internal, &again, sizeof again);
 }
@@ -167,9 +168,13 @@ resident_shape check_resident(failure *f, preferences prefs, const backend *kind
     if (shape != 'G' && m != n)
         fail(f, BIGEIG_ERROR_ARGUMENT,
              "m is %" PRId64 " and n is %" PRId64 "; shape '%c' needs them equal", m, n, shape);
-    if (kind->is_gpu && !prefs.block && shape != 'G' && !failed(f))
-        prefs.block = resident_block(type, n);
-    return (resident_shape){type, shape, m, n, block_width(n, prefs, kind, 1), 0};
+    return (resident_shape){type,
+                            shape,
+                            m,
+                            n,
+                            block_width(n, prefs, kind, 1),
+                            0,
+                            kind->is_gpu && !prefs.block && shape != 'G'};
 }
 
 job check_job(failure *f, const bigeig_job *given, bool *resident) {

@@ -18,6 +18,9 @@ product_route route_for(const rank *r, const product *p, int64_t columns) {
         return BY_GEMM;
     if (s->type == ELEMENT_Z) /* arithmetic bounds both kernels sooner */
         columns *= 2;
+    if (s->block >= WIDE_BLOCK && !is_single(s->type) &&
+        columns > (is_complex(s->type) ? THIN_COLUMNS : GPU_BAND))
+        return BY_GEMM;
     return columns <= MOST_FOR_THIN   ? BY_THIN_KERNEL
            : columns <= MOST_FOR_WIDE ? BY_WIDE_KERNEL
                                       : BY_GEMM;

@@ -1,5 +1,7 @@
 #include "matvec/placing.h"
 
+#include "device/tuning.h"
+
 static void lay_out_rank(const void *shape, int index, arena *on_device, arena *on_host) {
     (void)on_host;
     resident_part unused;
@@ -32,8 +34,20 @@ static void place_where_it_fits(const resident_shape *shape, const machine *m, d
     made->report.block = shape->shape == 'G' ? 0 : shape->block;
 }
 
+/* A small matrix is kept whole, since one call of cuBLAS is then the fastest product. Wide block
+ * columns would be shared unevenly by several devices. */
+static int64_t fastest_block(const resident_shape *s, int devices) {
+    if (s->may_widen && s->n * s->n * element_bytes(s->type) <= SMALL_BLOCK_BYTES)
+        return round_up(max64(s->n, 1), GPU_TILE);
+    return s->may_widen && devices == 1 ? WIDE_BLOCK : s->block;
+}
+
 void place_resident(const resident_shape *shape, const machine *m, decision *made, failure *f) {
-    place_where_it_fits(shape, m, made);
+    resident_shape fastest = *shape;
+    fastest.block = fastest_block(shape, m->count);
+    place_where_it_fits(&fastest, m, made);
+    if (made->fullness > 0)
+        place_where_it_fits(shape, m, made);
     if (made->fullness > 0)
         refuse(f, made, m, any_fits, shape);
 }
@@ -41,8 +55,8 @@ void place_resident(const resident_shape *shape, const machine *m, decision *mad
 int64_t bytes_of_vectors(job j, int holders, int index) {
     arena counted = counting_arena();
     if (index < holders)
-        lay_out_rank(&(resident_shape){j.type, 'G', j.n, j.columns, 0, holders}, index, &counted,
-                     NULL);
+        lay_out_rank(&(resident_shape){j.type, 'G', j.n, j.columns, .ranks = holders}, index,
+                     &counted, NULL);
     return (int64_t)counted.peak.bytes;
 }
 
@@ -55,7 +69,7 @@ static int64_t bytes_on_worker(job j, const decision *held, int worker) {
 
 /* The machine that a resident matrix of the eigenvectors leaves. */
 static void hold_vectors(job j, machine *m, decision *held) {
-    place_where_it_fits(&(resident_shape){j.type, 'G', j.n, j.columns, 0, 0}, m, held);
+    place_where_it_fits(&(resident_shape){j.type, 'G', j.n, j.columns, .ranks = 0}, m, held);
     for (int i = 0; i < m->count; i++)
         m->rooms[i].available = max64(m->rooms[i].available - bytes_on_worker(j, held, i), 0);
     sort_rooms(m);

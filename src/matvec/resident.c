@@ -13,12 +13,6 @@ static view take_panel(const resident_shape *s, int index, arena *a) {
     return (rows < 1024 ? take_packed : take_matrix)(a, BIGEIG_PURPOSE_MATRIX, s->type, rows, cols);
 }
 
-/* A small matrix is kept whole, since one call of cuBLAS is then the fastest product.
- */
-int64_t resident_block(element type, int64_t n) {
-    return n * n * element_bytes(type) <= SMALL_BLOCK_BYTES ? n : 0;
-}
-
 vector_buffers take_vector_buffers(const resident_shape *s, int64_t columns, arena *a) {
     const int64_t shorter = min64(s->m, s->n),
                   length = max64(shorter, ceil_div(max64(s->m, s->n), s->ranks));

@@ -6,12 +6,16 @@
 #include "team/arena.h"
 #include "team/tiles.h"
 
+/* From this width of a block column on, the gemm with its transpose fills a card. */
+enum { WIDE_BLOCK = 2048 };
+
 typedef struct {
     element type;
     char shape; /* 'G', 'L' or 'U' */
     int64_t m, n;
     int64_t block; /* of a triangle */
     int ranks;
+    bool may_widen; /* its block, where that is faster and fits */
 } resident_shape;
 
 /* What a batch of vectors passes through. */
@@ -47,9 +51,6 @@ static inline span part_of(int64_t total, int ranks, int index) {
     const int64_t first = part_start(total, ranks, index);
     return (span){first, part_start(total, ranks, index + 1) - first};
 }
-
-/* The width of block columns on a GPU, or 0 for the usual one. */
-int64_t resident_block(element type, int64_t n);
 
 vector_buffers take_vector_buffers(const resident_shape *s, int64_t columns, arena *a);
 void lay_out_resident(const resident_shape *s, int index, arena *a, resident_part *part);
