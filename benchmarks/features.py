@@ -39,7 +39,7 @@ def timed(work: Callable[[], Any], prepare: Callable[[], Any] = int) -> Any:
     """The seconds and the result."""
     times: list[float] = []
     wait = torch.cuda.synchronize if ON_GPU else int
-    while len(times) < 2 or (sum(times) < 0.05 and len(times) < 30):
+    while len(times) < 2 or (sum(times[1:]) < 0.05 and len(times) < 30):
         result = None
         prepare()
         wait()

@@ -18,7 +18,7 @@ int64_t threads_up_to(int64_t useful) {
 }
 
 /* A thread with less would not repay its start. */
-enum { MOST_THREADS = 8, LEAST_BYTES_FOR_A_THREAD = 768 << 10, STRIP_BYTES = 128 << 10 };
+enum { MOST_THREADS = 8, LEAST_BYTES_FOR_A_THREAD = 3 << 20, STRIP_BYTES = 128 << 10 };
 
 typedef struct {
     view to, from;

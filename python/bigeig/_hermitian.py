@@ -79,11 +79,20 @@ def measure_blocks(
     return library.concatenate(parts)
 
 
-def _measure_on_card(x: Array, is_transposed: bool) -> Array:
-    kind, x = kind_of(x), transposed(x) if is_transposed else x
+def _blocks_on_card(x: Array) -> Iterator[tuple[int, int, Array, Array]]:
     size = max(math.isqrt(BLOCK_BYTES // x.itemsize // math.prod(x.shape[:-2])), 1)
-    blocks = _mirrored_blocks(partial(kind.block, x), x.shape[-1], size)
+    return _mirrored_blocks(partial(kind_of(x).block, x), x.shape[-1], size)
+
+
+def _measure_on_card(x: Array, is_transposed: bool) -> Array:
+    kind, blocks = kind_of(x), _blocks_on_card(transposed(x) if is_transposed else x)
     return kind.to_numpy(measure_blocks(kind, blocks), np.dtype(float))
+
+
+def _is_exactly_hermitian(x: Array) -> bool:
+    if math.prod(x.shape) * x.itemsize <= 2 * BLOCK_BYTES:
+        return _are_images(x, x)
+    return all(_are_images(own, image) for _, _, own, image in _blocks_on_card(x))
 
 
 def _are_images(x: Array, image: Array) -> bool:
@@ -115,7 +124,7 @@ def warn_unless_hermitian(x: Array, is_transposed: bool, name: str) -> bool:
     kind = kind_of(x)
     if kind.card(x) is None:
         found = _measure_on_host(x, is_transposed)
-    elif math.prod(x.shape) * x.itemsize <= 2 * BLOCK_BYTES and _are_images(x, x):
+    elif _is_exactly_hermitian(x):
         return False
     elif math.prod(x.shape) <= FEW_ENTRIES:
         on_host = np.ascontiguousarray(kind.to_numpy(x, kind.dtype(x)))

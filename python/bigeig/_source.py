@@ -12,8 +12,10 @@ from ._kind import Array, DType
 
 # Blocks are cut to this size, so that their copies fit what a plan leaves of a card.
 PIECE_BYTES = 2**25
-# On the host, smaller ones stay in the cache. A sink still gets some vectors at a time.
+# On the host, a source that computes its blocks is faster if they stay in the cache.
 CACHED_BYTES, FEW_COLUMNS = 2**22, 32
+# A sink's are a size that malloc keeps for reuse.
+SINK_BYTES = 2**24
 
 Sink = Callable[[int, Array, Array], object]
 
@@ -68,11 +70,10 @@ def is_column_major(source: Source, name: str) -> bool:
     return strides is not None and abs(strides[0]) < abs(strides[1])
 
 
-def _pieces(columns: int, column_bytes: int, on_gpu: bool) -> list[slice]:
-    width = max(PIECE_BYTES // column_bytes, 1)
-    if not on_gpu:
-        width = min(width, max(CACHED_BYTES // column_bytes, FEW_COLUMNS))
-    return [slice(j, min(j + width, columns)) for j in range(0, columns, width)]
+def _part(first: int, columns: int, column_bytes: int, room: int) -> slice:
+    most = max(PIECE_BYTES // column_bytes, 1)
+    width = min(most, max(room // column_bytes, FEW_COLUMNS))
+    return slice(first, min(first + width, columns))
 
 
 def reader(
@@ -82,7 +83,10 @@ def reader(
     kind, dtype = kind_of(like), working_type(like)
     on_gpu = kind.card(like) is not None
 
+    room = PIECE_BYTES if on_gpu else CACHED_BYTES
+
     def transposed_part(rows: slice, columns: slice) -> Array:
+        nonlocal room
         x = block_of(
             source, *((rows, columns) if is_transposed else (columns, rows)), name
         )
@@ -91,14 +95,17 @@ def reader(
                 f"a block of {name} is a {type(x).__name__} of {x.dtype}, but its "
                 f"first entry made it a {type(like).__name__} of {like.dtype}"
             )
+        if type(x) is np.ndarray and not x.flags.owndata:
+            room = PIECE_BYTES  # a view costs nothing, and a large copy takes threads
         x = x.conj() if lazy else x
         return transposed(x) if is_transposed else x
 
     def fill(theirs: Array, place: tuple[int, int, int, int]) -> None:
         row, column, height, width = place
         try:
-            theirs = kind.borrow(theirs)
-            for part in _pieces(width, height * dtype.itemsize, on_gpu):
+            theirs, part = kind.borrow(theirs), slice(0, 0)
+            while part.stop < width:
+                part = _part(part.stop, width, height * dtype.itemsize, room)
                 columns = slice(column + part.start, column + part.stop)
                 x = transposed_part(slice(row, row + height), columns)
                 kind.assign(theirs[part], x)
@@ -112,12 +119,14 @@ def writer(sink: Sink, w: Array, dtype: DType, conjugate: bool) -> Visitor:
     """The sink gets arrays of its own, which it may keep."""
     kind = kind_of(w) if kind_of(w).writable(w) else NUMPY
     on_gpu = kind.card(w) is not None
+    room = PIECE_BYTES if on_gpu else SINK_BYTES
 
     def hand_over(theirs: Array, place: tuple[int, int, int, int]) -> None:
         _, first, n, count = place
         try:
-            theirs = kind.borrow(theirs)
-            for part in _pieces(count, n * dtype.itemsize, on_gpu):
+            theirs, part = kind.borrow(theirs), slice(0, 0)
+            while part.stop < count:
+                part = _part(part.stop, count, n * dtype.itemsize, room)
                 v = kind.empty(w, (part.stop - part.start, n), dtype)
                 kind.assign(v, theirs[part])
                 values = w[first + part.start : first + part.stop]

@@ -144,8 +144,8 @@ def ctrl_c_once(condition):
 
 @pytest.mark.kinds("numpy", "numpy-gpu")
 def test_ctrl_c_cancels_and_the_gil_is_free(xp):
-    a = hermitian(64)
-    stack = np.broadcast_to(a, (20000, 64, 64))
+    a = hermitian(16 if xp.gpu else 64)  # several batches, on either device
+    stack = np.broadcast_to(a, (400_000 if xp.gpu else 20_000, *a.shape))
     out = np.zeros(stack.shape).swapaxes(1, 2)
     with pytest.raises(KeyboardInterrupt), ctrl_c_once(lambda: out[0].any()):
         bigeig.eigh(stack, out=out)

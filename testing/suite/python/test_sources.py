@@ -160,14 +160,14 @@ def test_plan_with_host_memory():
 
 
 def test_blocks_that_several_threads_copy():
-    n, diagonals = 700, np.cos(np.arange(1399) ** 2)
+    n, diagonals = 1600, np.cos(np.arange(3199) ** 2)
     a = np.lib.stride_tricks.sliding_window_view(diagonals, n)  # its rows overlap
     v = np.empty((n, n))
 
     def keep(first, w, vectors):
         v[:, first : first + len(w)] = vectors
 
-    context = bigeig.Context("cpu", block=512)
+    context = bigeig.Context("cpu", block=2048)
     for x in a, a.copy():
         source = bigeig.Source(n, lambda i, j, x=x: x[i, j])
         w = bigeig.eigh(source, sink=keep, context=context)
