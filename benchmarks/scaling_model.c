@@ -1,7 +1,7 @@
 /* A model, not a measurement: the planner's estimate of one solve on many H100s, as a table. */
-#include "plan/estimate.h"
 #include "plan/search.h"
 #include "plan/sizing.h"
+#include "plan/traffic.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,13 +15,14 @@ static double seconds_for(int64_t n, int cards, int64_t gib, link_speed link) {
     m.count = cards;
     m.fast_links = link.bytes_per_second >= nvlink_link.bytes_per_second;
     m.nodes = cards > CARDS_PER_NODE ? cards / CARDS_PER_NODE : 0;
+    m.nccl = m.nodes;
     for (int i = 0; i < cards; i++)
         m.rooms[i].available = (gib << 30) - overhead_bytes(&m);
     sort_rooms(&m);
     const plan least = least_plan((job){ELEMENT_D, n, .columns = n}, (preferences){0}, &m,
                                   BIGEIG_METHOD_TWO_STAGE, cards),
                p = fastest_plan(least, (preferences){0}, &m, 0).plan;
-    return p.ranks ? estimate_solve(&p, &(hardware){1, link, CARDS_PER_NODE, m.nodes}) : 0;
+    return p.ranks ? seconds_on(&p, &m) : 0;
 }
 
 /* Efficiency is against one card with room for everything. */
@@ -46,9 +47,9 @@ int main(void) {
     printf("\n| Cards | n = 92673 | 250000 | 500000 |\n|---|---|---|---|\n");
     for (int cards = 2 * CARDS_PER_NODE; cards <= 256; cards *= 2) {
         printf("| %d |", cards);
-        print_cell(92673, cards, network_link);
-        print_cell(250000, cards, network_link);
-        print_cell(500000, cards, network_link);
+        print_cell(92673, cards, nvlink_link);
+        print_cell(250000, cards, nvlink_link);
+        print_cell(500000, cards, nvlink_link);
         putchar('\n');
     }
     return EXIT_SUCCESS;

@@ -23,12 +23,13 @@
 _Static_assert(NCCL_VERSION_CODE >= 21400, "nccl.h is older than 2.14; set BIGEIG_NCCL=OFF");
 _Static_assert(sizeof(ncclUniqueId) == CARD_NETWORK_ID_BYTES, "NCCL's id has another size");
 
-enum { BOUNCE_BYTES = 16 << 20, MUTEX_SECONDS = 2, ABORT_SECONDS = 10, EAGER_POLLS = 10000 };
+enum { MUTEX_SECONDS = 2, ABORT_SECONDS = 10, EAGER_POLLS = 10000 };
 
 /* clang-format off */
 #define FUNCTIONS(X) \
     X(ncclGetUniqueId) X(ncclCommInitRankConfig) X(ncclCommAbort) X(ncclCommGetAsyncError) \
-    X(ncclGroupStart) X(ncclGroupEnd) X(ncclSend) X(ncclRecv) X(ncclGetErrorString)
+    X(ncclGroupStart) X(ncclGroupEnd) X(ncclSend) X(ncclRecv) X(ncclGetErrorString) \
+    X(ncclBroadcast) X(ncclAllReduce)
 /* clang-format on */
 
 static struct {
@@ -43,6 +44,7 @@ typedef struct {
     pthread_t aborter;
     atomic_bool joined, broken, aborted;
     char *bounce_buffers;
+    size_t stream_bytes;  /* of those */
     atomic_uint queued;   /* the last mark */
     atomic_uint *reached; /* in spill memory, where the card writes each mark that it comes to */
     cudaEvent_t marked;
@@ -161,7 +163,7 @@ static bool is_forced_to_block(void) {
     return text && strtol(text, NULL, 0) == 1;
 }
 
-static void prepare(device *d, void *id) {
+static void prepare(device *d, int64_t bytes, void *id) {
     cuda_state *state = state_of(d);
     if (shares_card(d))
         device_fault(d, BIGEIG_ERROR_ARGUMENT, "NCCL cannot take several workers on GPU %d",
@@ -186,9 +188,9 @@ static void prepare(device *d, void *id) {
     link->joined = link->broken = false;
     /* Also finds a card that was lost, before the others would wait for it. */
     CUDA_CALL(d, cudaStreamSynchronize, state->streams[STREAM_COMPUTE]);
+    link->stream_bytes = (size_t)bytes;
     if (!link->bounce_buffers)
-        CUDA_CALL(d, cudaMalloc, (void **)&link->bounce_buffers,
-                  (size_t)2 * STREAM_COUNT * BOUNCE_BYTES);
+        CUDA_CALL(d, cudaMalloc, (void **)&link->bounce_buffers, STREAM_COUNT * link->stream_bytes);
     if (!link->marked)
         CUDA_CALL(d, cudaEventCreateWithFlags, &link->marked, cudaEventDisableTiming);
     if (link->reached || (link->reached = allocate_spill(d, sizeof *link->reached)))
@@ -211,7 +213,8 @@ static void join(device *d, const void *id, int count, int index) {
 }
 
 static view bounce_buffers(device *d, stream s) {
-    return view_of_records(link_of(d)->bounce_buffers + (size_t)2 * s * BOUNCE_BYTES, BOUNCE_BYTES,
+    const link_state *link = link_of(d);
+    return view_of_records(link->bounce_buffers + s * link->stream_bytes, link->stream_bytes / 2,
                            2);
 }
 
@@ -246,6 +249,21 @@ static void send_receive(device *d, stream s, int to, view sent, int from, view 
     leave(d, library.ncclGroupEnd());
 }
 
+static void collective(device *d, stream s, int root, view data) {
+    link_state *link = link_of(d);
+    cudaStream_t on = state_of(d)->streams[s];
+    const size_t bytes = (size_t)view_bytes(data);
+    const bool single = is_single(data.type);
+    if (!enter(link, pthread_mutex_lock))
+        return;
+    leave(d,
+          root >= 0
+              ? library.ncclBroadcast(data.data, data.data, bytes, ncclChar, root, link->comm, on)
+              : library.ncclAllReduce(data.data, data.data,
+                                      bytes / (single ? sizeof(float) : sizeof(double)),
+                                      single ? ncclFloat : ncclDouble, ncclSum, link->comm, on));
+}
+
 static void check_card(device *d) {
     if (state_of(d)->was_reset)
         return; /* it has queued nothing */
@@ -270,8 +288,9 @@ static void open_library(void) {
 }
 
 const card_network *find_nccl(failure *f) {
-    static const card_network table = {prepare,      join,       bounce_buffers, mark,
-                                       send_receive, check_card, look,           abort_link};
+    static const card_network table = {prepare,    join,         bounce_buffers,
+                                       mark,       send_receive, collective,
+                                       check_card, look,         abort_link};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_library);
     if (!complete)

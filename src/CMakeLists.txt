@@ -12,7 +12,7 @@ add_library(bigeig_core OBJECT
   api/solving.c api/sparse.c api/stacks.c api/stack_run.c api/dealing.c api/lanes.c
   api/collective_check.c api/copies.c api/stack_shares.c team/tiles.c
   plan/costs.c plan/estimate.c plan/geometry.c plan/layout.c plan/machine.c plan/planner.c
-  plan/band_layout.c plan/search.c plan/sizing.c
+  plan/band_layout.c plan/search.c plan/sizing.c plan/traffic.c
   eig/band.c eig/chase.c eig/deflate.c eig/direct.c eig/generalized.c eig/load.c eig/one_stage.c
   eig/pencil.c eig/probe.c eig/probe_pencil.c eig/results.c eig/reverse.c eig/scaling.c eig/solve.c
   eig/crowding.c eig/interiors.c eig/methods.c eig/rebuild.c eig/routes.c eig/samples.c eig/shift.c

@@ -1,7 +1,7 @@
 /* bigeig_check_collective: a solve's broadcast or sum among all workers, checked and timed. */
 #include "api/arguments.h"
 #include "api/planning.h"
-#include "plan/estimate.h"
+#include "plan/sizing.h"
 #include "team/collectives.h"
 #include "team/progress.h"
 #include "team/staging.h"
@@ -67,12 +67,9 @@ static void try_collective(rank *r, void *argument) {
 }
 
 static double price_of(const trial *t, const machine *m) {
-    const link_speed link = m->nodes > 1 ? network_link : m->fast_links ? nvlink_link : pcie_link;
-    const double others = m->count - 1, bytes = (double)t->entries * sizeof(double);
-    if (m->count == 1)
-        return 0;
-    return (t->sum ? 2 * others / m->count : 2 - 1 / others) * bytes / link.bytes_per_second +
-           (t->sum ? 2 : 1) * others * link.step_seconds;
+    const hardware h = hardware_of(m, m->count);
+    const double bytes = (double)t->entries * sizeof(double);
+    return t->sum ? sum_seconds(&h, m->count, bytes) : broadcast_seconds(&h, m->count, bytes, 1);
 }
 
 bigeig_status bigeig_check_collective(bigeig_context *ctx, char kind, int64_t bytes,

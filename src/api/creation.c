@@ -182,6 +182,7 @@ static void join_cluster(bigeig_context *made, network *net, const election *ele
                       (made->settings.no_peer_access && made->settings.transport == TRANSPORT_AUTO);
     c->nccl_timeout =
         made->settings.nccl_timeout ? (double)made->settings.nccl_timeout : DEFAULT_NCCL_TIMEOUT;
+    made->machine.nccl = !c->nccl_refused;
     made->machine.count = c->workers;
     made->machine.nodes = c->nodes;
     made->machine.buffer_bytes = staging_bytes(t->kind, 1) + worker_bytes(t->kind);

@@ -107,7 +107,8 @@ bool start_network(bigeig_context *ctx, const rank_map *ranks) {
     cluster *c = ctx->cluster;
     if (!c || failed(failure_of(ctx)) || c->nccl || c->nccl_refused || !spans_processes(c, ranks))
         return false;
-    start_nccl(c, ctx->settings.transport == TRANSPORT_NCCL);
+    ctx->machine.fast_links = start_nccl(c, ctx->settings.transport == TRANSPORT_NCCL);
+    ctx->machine.nccl = !c->nccl_refused;
     return !failed(failure_of(ctx));
 }
 
@@ -239,6 +240,7 @@ static void *plan_on_absent(void *argument) {
     if (call->nodes) {
         m.buffer_bytes = staging_bytes(kind, 1) + worker_bytes(kind);
         m.process_bytes = server_bytes(kind);
+        m.nccl = m.fast_links = true;
     }
     const int64_t bytes = call->gpu_bytes > INT64_MAX ? INT64_MAX : (int64_t)call->gpu_bytes,
                   host = call->solve ? call->solve->prefs.host_memory : 0;

@@ -35,17 +35,19 @@ typedef struct {
 
 /* Transfers between the cards of different processes. */
 typedef struct {
-    /* Takes memory. One device of all makes the `id`; the others pass NULL. */
-    void (*prepare)(device *d, void *id);
+    /* Takes so many bytes for each stream. One device makes the `id`; the others pass NULL. */
+    void (*prepare)(device *d, int64_t bytes, void *id);
     /* Returns when all have joined, or the link is broken or aborted. It counts as a transfer. */
     void (*join)(device *d, const void *id, int count, int index);
-    /* Two columns of device memory for each stream, of one size on all devices. */
+    /* A stream's memory, as two columns with no gap. */
     view (*bounce_buffers)(device *d, stream s);
     /* A mark `inside` comes before each transfer, and one that is not ends an exchange. These and
      * the transfers are queued even if the call has failed. */
     void (*mark)(device *d, stream s, bool inside);
     /* Between packed views, with -1 for no peer. */
     void (*send_receive)(device *d, stream s, int to, view sent, int from, view received);
+    /* Among all devices, in a packed view: a broadcast, or with a root of -1 a sum. */
+    void (*collective)(device *d, stream s, int root, view data);
     /* Breaks the link if the card is lost. */
     void (*check_card)(device *d);
 

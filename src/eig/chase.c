@@ -13,6 +13,7 @@
  * the band at the start of each of its parts, and chases a part again whenever it is needed. */
 #include "eig/chase.h"
 
+#include "plan/traffic.h"
 #include "team/collectives.h"
 #include "team/progress.h"
 #include "team/staging.h"
@@ -112,14 +113,25 @@ static void fetch_wave(rank *r, void *context, int64_t piece, int slot) {
     const step_range all = steps_in(s, wave, pass->part, pass->part + r->count);
     pass->tiles[slot] =
         r->count == 1 ? tiles_of(s, wave, all) : view_cols(s->waves[slot], 0, all.count);
-    for (int owner = 0; r->count > 1 && owner < r->count; owner++) {
+    if (r->count == 1)
+        return;
+    int holders = 0;
+    for (int part = pass->part; part < pass->part + r->count; part++)
+        holders += steps_in(s, wave, part, part + 1).count > 0;
+    const bool as_sum = r->transport->collective && holders >= LEAST_HOLDERS_FOR_SUM;
+    if (as_sum)
+        submit_on(r->device, STREAM_TRANSFER,
+                  &(operation){OP_ZERO, .move = {.to = pass->tiles[slot]}});
+    for (int owner = 0; owner < r->count; owner++) {
         const step_range held = steps_in(s, wave, pass->part + owner, pass->part + owner + 1);
         const view place = view_cols(pass->tiles[slot], held.first - all.first, held.count);
         if (owner == r->index)
             copy_on(r->device, STREAM_TRANSFER, place, tiles_of(s, wave, held));
-        if (held.count)
+        if (held.count && !as_sum)
             broadcast(r, STREAM_TRANSFER, owner, place);
     }
+    if (as_sum)
+        run_collective(r, STREAM_TRANSFER, NOBODY, pass->tiles[slot]);
 }
 
 static void apply_wave(rank *r, void *context, int64_t piece, int slot) {

@@ -153,6 +153,23 @@ static double slowdown(const plan *p, bigeig_stage stage) {
            (by_blocks && p->narrowed ? 29.0 / 32 + 48 / (double)p->block : 1);
 }
 
+/* A panel's kernel holds so many bytes of each column on an H100. For each of the 64 reflectors it
+ * reads and writes the other rows of the later columns, at the rate of the card's memory. */
+static const double on_chip_bytes = 700e3, memory_rate = 3e12;
+
+double off_chip_seconds(element type, double rows) {
+    return fmax(rows * (double)element_bytes(type) - on_chip_bytes, 0) * GPU_BAND * GPU_BAND /
+           memory_rate;
+}
+
+/* The panels that are too tall are a part of all, and exceed the chip by half as much as the first.
+ */
+static double off_chip_panels(const plan *p) {
+    const double n = (double)p->job.n,
+                 part = 1 - on_chip_bytes / (n * (double)element_bytes(p->job.type));
+    return part > 0 ? part * n / GPU_BAND * off_chip_seconds(p->job.type, n) / 2 : 0;
+}
+
 /* In a reduction, the part that grows as n^2 is the panels and the thin products around them. */
 stage_cost cost_of_stage(const plan *p, bigeig_stage stage) {
     const fitted_cost *c = &fitted[stage];
@@ -165,6 +182,8 @@ stage_cost cost_of_stage(const plan *p, bigeig_stage stage) {
     stage_cost cost = {.divided = square * (x * c->cubic + (reduction ? 0 : c->square)),
                        .serial = reduction ? square * c->square : 0,
                        .latency = linear * c->linear,
+                       .off_chip =
+                           stage == BIGEIG_STAGE_BAND && linear > 0 ? off_chip_panels(p) : 0,
                        .spill = spill_seconds(p, stage)};
     if (applies_sweeps(stage) && p->turns > 1 && linear > 0) {
         const stage_cost chase = cost_of_stage(p, BIGEIG_STAGE_CHASE);

@@ -7,45 +7,53 @@
 
 #include <math.h>
 
-const link_speed pcie_link = {25e9, 20e-6}, nvlink_link = {300e9, 20e-6},
-                 network_link = {25e9, 30e-6};
-
 /* A worker takes so many times as long to load and store block-cyclic matrices as arrays. */
 enum { REDISTRIBUTION = 9 };
 
-/* A callback is one thread for all devices. It is assumed to take so many times as long as all the
- * copiers take to store an array. */
+/* A callback is one thread for all devices of a process. It is assumed to take so many times as
+ * long as all the copiers take to store an array. */
 enum { CALLBACK = 6 };
 
 /* What each further part adds to a product; what it takes to start a copier on a piece of a
  * slab's head; and the columns whose work a tail adds to a pass. */
 static const double part_seconds = 1e-4, copier_seconds = 1e-4, tail_columns = 64;
 
-/* Seconds for `count` collectives that together carry so many triangles of the matrix. */
-static double exchanges(const plan *p, const hardware *h, double count, double passes, int steps) {
-    const link_speed link = p->ranks > h->per_node ? network_link : h->link;
-    const double bytes = pow((double)p->job.n, 2) / 2 * (double)element_bytes(p->job.type);
-    return passes * bytes / link.bytes_per_second + count * steps * link.step_seconds;
+static double bytes_of(const plan *p, double entries) {
+    return entries * (double)element_bytes(p->job.type);
 }
 
-/* The root deals the data out, and the others then gather it, while it deals the next part. */
+static double triangle_entries_of(const plan *p) {
+    return pow((double)p->job.n, 2) / 2;
+}
+
+/* Seconds for `count` collectives that together carry so many triangles of the matrix. */
 static double broadcasts(const plan *p, const hardware *h, double count, double triangles) {
-    const double entries = triangles * pow((double)p->job.n, 2) / 2 / count;
-    const int parts = p->ranks > 2 ? (int)part_count((int64_t)entries, p->part_entries) : 1,
-              others = p->ranks - 1;
-    return others ? exchanges(p, h, count, triangles * (1 + (1 - 1.0 / others) / parts),
-                              parts * others)
-                  : 0;
+    const double entries = triangles * triangle_entries_of(p) / count;
+    const int parts = p->ranks > 2 ? (int)part_count((int64_t)entries, p->part_entries) : 1;
+    return p->ranks > 1 ? count * broadcast_seconds(h, p->ranks, bytes_of(p, entries), parts) : 0;
 }
 
 static double sums(const plan *p, const hardware *h, double count, double triangles) {
-    return exchanges(p, h, count, triangles * (2 - 2.0 / p->ranks), 2 * (p->ranks - 1));
+    return count *
+           sum_seconds(h, p->ranks, bytes_of(p, triangles * triangle_entries_of(p) / count));
 }
 
-/* A wave takes one for each rank that holds some of it. */
-static double wave_broadcasts(const plan *p) {
+/* The ranks add up their parts of the band, and each passes it on after its part of the chase. */
+static double band_traffic(const plan *p, const hardware *h, bigeig_stage stage) {
+    const double bytes = bytes_of(p, 2 * (double)(p->band * p->job.n));
+    return stage == BIGEIG_STAGE_BAND ? sum_seconds(h, p->ranks, bytes)
+           : stage == BIGEIG_STAGE_CHASE && p->job.columns
+               ? p->ranks * p->turns * passing_seconds(h, p->ranks, bytes)
+               : 0;
+}
+
+/* One pass over the chase's reflectors. A wave takes a broadcast for each rank that holds some. */
+static double wave_seconds(const plan *p, const hardware *h) {
     const sweep_shape shape = shape_of_sweeps(p);
-    return (double)wave_count(&shape) - 2.0 / 3 * (double)((p->ranks - 1) * lowest_wave(&shape));
+    const double waves = (double)wave_count(&shape),
+                 count = waves - 2.0 / 3 * (double)((p->ranks - 1) * lowest_wave(&shape));
+    return h->nccl && count >= LEAST_HOLDERS_FOR_SUM * waves ? sums(p, h, waves, 1)
+                                                             : broadcasts(p, h, count, 1);
 }
 
 /* The part of a reduction that falls to whichever rank has most in each step. With m block columns
@@ -56,7 +64,7 @@ static double busiest_part(const plan *p) {
 }
 
 /* A node's host serves all its devices no faster than it serves one. */
-static double transfer_part(const plan *p, const hardware *h) {
+double transfer_part(const plan *p, const hardware *h) {
     return fmax(1 / (double)ceil_div(p->ranks, h->per_node),
                 h->block_cyclic ? (double)REDISTRIBUTION / p->ranks : 0);
 }
@@ -80,6 +88,13 @@ static double band_seconds(const plan *p, const hardware *h, double work) {
     return seconds / HEIGHTS;
 }
 
+/* A panel's owner alone applies the pending updates to it, and only as many ranks as there are
+ * panels correct its product. That is (block + 10 band) n^2 of the stage's 4 n^3 / 3 flops. */
+static double undivided_seconds(const plan *p, const hardware *h) {
+    return cost_of_stage(p, BIGEIG_STAGE_BAND).divided / h->speed * (1 - 1.0 / p->ranks) * 0.75 *
+           (double)(p->block + 10 * p->band) / (double)p->job.n;
+}
+
 static double reduction_seconds(const plan *p, const hardware *h, bigeig_stage stage, double work) {
     const double blocks = (double)p->job.n / (double)p->block;
     if (p->ranks == 1 || work == 0)
@@ -89,7 +104,7 @@ static double reduction_seconds(const plan *p, const hardware *h, bigeig_stage s
     if (stage == BIGEIG_STAGE_STANDARD_FORM)
         return work + broadcasts(p, h, blocks, 1) +
                (p->job.itype == 1 ? broadcasts : sums)(p, h, blocks, 1);
-    return band_seconds(p, h, work);
+    return band_seconds(p, h, work) + undivided_seconds(p, h);
 }
 
 static double tail_share(const plan *p) {
@@ -97,8 +112,10 @@ static double tail_share(const plan *p) {
 }
 
 static double store_seconds(const plan *p, const hardware *h) {
-    return cost_of_stage(p, BIGEIG_STAGE_STORE).divided *
-           (p->job.to_callback ? CALLBACK : transfer_part(p, h));
+    return cost_of_stage(p, BIGEIG_STAGE_STORE).divided * (!p->job.to_callback ? transfer_part(p, h)
+                                                           : h->block_cyclic
+                                                               ? (double)CALLBACK / p->ranks
+                                                               : CALLBACK);
 }
 
 /* The reflectors are fetched beside the work. Each tail fetches them again, and the first of its
@@ -109,13 +126,15 @@ static double back_pass_seconds(const plan *p, const hardware *h, bigeig_stage s
         return work;
     if (stage == BIGEIG_STAGE_REBUILD) /* each rank sends and receives its part of the products */
         return work + spill +
-               exchanges(p, h, (double)plan_rounds(p),
-                         2 * sample_share(p) * (p->ranks - 1) / pow(p->ranks, 2), p->ranks - 1);
+               exchange_seconds(h, p->ranks,
+                                bytes_of(p, 2 * triangle_entries_of(p) * sample_share(p) *
+                                                (p->ranks - 1) / pow(p->ranks, 2)),
+                                (double)(plan_rounds(p) * (p->ranks - 1)));
     const double blocks = (double)p->job.n / (double)p->block,
-                 count = applies_sweeps(stage)                ? wave_broadcasts(p)
-                         : stage == BIGEIG_STAGE_BAND_VECTORS ? 2 * blocks
-                                                              : blocks,
-                 fetch = spill + passes_of(p, stage) * broadcasts(p, h, count, 1);
+                 count = stage == BIGEIG_STAGE_BAND_VECTORS ? 2 * blocks : blocks,
+                 fetch = spill + passes_of(p, stage) * (applies_sweeps(stage)
+                                                            ? wave_seconds(p, h)
+                                                            : broadcasts(p, h, count, 1));
     if (!p->tail || applies_sweeps(stage))
         return fmax(work, fetch);
     const double head = 1 - (double)p->tails * tail_share(p),
@@ -153,7 +172,7 @@ double estimate_stage(const plan *p, const hardware *h, bigeig_stage stage) {
     if (stage == BIGEIG_STAGE_INTERIORS)
         return p->interior ? interiors_seconds(p, h, c.latency) : 0;
     return reduction_seconds(p, h, stage, work * busiest_part(p)) + c.serial / h->speed +
-           c.latency + spill;
+           c.latency + c.off_chip + spill + band_traffic(p, h, stage);
 }
 
 double estimate_solve(const plan *p, const hardware *h) {

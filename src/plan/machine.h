@@ -10,8 +10,9 @@
 #define GPU_RESERVE_BYTES (INT64_C(256) << 20)
 /* That, and what the CUDA context and the cuBLAS and cuSOLVER handles hold. */
 #define GPU_OVERHEAD_BYTES (INT64_C(1024) << 20)
-/* Allowed for NCCL's buffers, where several processes have cards. */
-#define NCCL_OVERHEAD_BYTES (INT64_C(1024) << 20)
+/* Allowed for NCCL's buffers and those that its operands are packed in, where several processes
+ * have cards. */
+#define NCCL_OVERHEAD_BYTES (INT64_C(1536) << 20)
 /* And for each other card of the node. Over NVSwitch a pair has 32 channels, and for each of them a
  * card holds 10 MiB to receive and 2 MiB to send. */
 #define NCCL_PEER_BYTES (INT64_C(32) * 12 << 20)
@@ -37,7 +38,8 @@ typedef struct {
     const backend *kind;
     int count;
     int nodes;             /* 0 without MPI */
-    bool fast_links;       /* NVLink joins all the devices */
+    bool fast_links;       /* NVLink joins all the devices of a node */
+    bool nccl;             /* it carries the data between processes, or will be tried */
     int64_t buffer_bytes;  /* on the host, for each device */
     int64_t process_bytes; /* on the host, for each MPI process */
     device *query_device;  /* answers workspace queries; NULL for GPUs that are not present */

@@ -86,10 +86,14 @@ void widen_slabs(plan *p, const machine *m) {
     }
 }
 
+hardware hardware_of(const machine *m, int ranks) {
+    return (hardware){1, m->fast_links ? nvlink_link : pcie_link,
+                      (int)ceil_div(m->count, max64(m->nodes, 1)), m->nodes > 0,
+                      m->nccl && m->nodes && ranks == m->count};
+}
+
 double seconds_on(const plan *p, const machine *m) {
-    hardware h = h100s_on_pcie((int)ceil_div(m->count, max64(m->nodes, 1)));
-    h.link = m->fast_links && !m->nodes ? nvlink_link : pcie_link;
-    h.block_cyclic = m->nodes;
+    const hardware h = hardware_of(m, p->ranks);
     return estimate_solve(p, &h);
 }
 

@@ -3,6 +3,7 @@
 #define BIGEIG_PLAN_SIZING_H
 
 #include "plan/machine.h"
+#include "plan/traffic.h"
 
 /* The plan with the narrowest slabs, and no samples. */
 plan least_plan(job j, preferences prefs, const machine *m, bigeig_method method, int ranks);
@@ -27,6 +28,9 @@ void choose_overlap(plan *p, preferences prefs, const machine *m);
 
 /* The estimate, if the machine's devices were H100s. */
 double seconds_on(const plan *p, const machine *m);
+
+/* What the estimate takes the machine to be, for a job on so many of its devices. */
+hardware hardware_of(const machine *m, int ranks);
 
 /* The same plan with samples, unless they are ruled out or could not pay. */
 plan with_samples(plan p, preferences prefs);

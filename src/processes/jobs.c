@@ -64,7 +64,9 @@ static void run_worker(rank *r, void *argument) {
     for (int i = 0; i < r->count; i++)
         r->neighbours += c->addresses[workers[i]].node == c->addresses[workers[r->index]].node;
     if (call->spread)
-        r->transport = c->nccl ? &nccl_transport : &mpi_transport;
+        r->transport = !c->nccl                 ? &mpi_transport
+                       : r->count == c->workers ? &nccl_transport
+                                                : &nccl_pairs_transport;
     call->job(r, call->argument);
     if (call->spread) {
         leave_job(r);

@@ -2,20 +2,26 @@
 
 #include "processes/agreement.h"
 #include "processes/jobs.h"
+#include "processes/transports.h"
 #include "team/collectives.h"
+#include "team/progress.h"
 #include "team/staging.h"
 
 #include <stdio.h>
 #include <string.h>
 
+enum { EACH = 64 }; /* entries of a test, for each rank */
+
 typedef struct {
     const card_network *nccl;
     int64_t id[CARD_NETWORK_ID_BYTES / sizeof(int64_t)];
+    bool fast;
 } meeting;
 
 static void prepare(rank *r, void *argument) {
     meeting *m = argument;
-    m->nccl->prepare(r->device, r->team->first_worker + r->index == 0 ? m->id : NULL);
+    m->nccl->prepare(r->device, collective_bytes(cluster_of(r)->workers),
+                     r->team->first_worker + r->index == 0 ? m->id : NULL);
 }
 
 static void join(rank *r, void *argument) {
@@ -23,23 +29,58 @@ static void join(rank *r, void *argument) {
     m->nccl->join(r->device, m->id, r->count, r->index);
 }
 
-/* Each pair exchanges data once. That also makes NCCL take its buffers before a job is planned. */
-static void test_all_pairs(rank *r, void *unused) {
-    (void)unused;
-    enum { EACH = 64 };
+/* The ranks add up multiples of 1, 2, 3, ..., and the first broadcasts the sum. */
+static void test_sum(rank *r, view both) {
     double values[EACH * MAX_WORKERS];
+    const view on_host = view_of(values, ELEMENT_D, both.rows, 1, both.rows),
+               data = view_cols(both, 0, 1);
+    for (int64_t i = 0; i < both.rows; i++)
+        values[i] = (double)((i + 1) * (r->index + 1));
+    upload(r, data, on_host);
+    sum_all(r, data, view_cols(both, 1, 1));
+    for (int pass = 0; pass < 2; pass++) {
+        download(r, on_host, data);
+        for (int64_t i = 0; i < both.rows && !rank_failed(r); i++)
+            if (values[i] != (double)(i + 1) * r->count * (r->count + 1) / 2)
+                device_fault(r->device, BIGEIG_ERROR_VERIFY, "NCCL delivered wrong data");
+        if (pass == 0 && r->index > 0)
+            zero(r->device, data);
+        if (pass == 0)
+            broadcast(r, STREAM_COMPUTE, 0, data);
+    }
+}
+
+/* Of the second of two sums that fill the buffers. PCIe reaches under half of this rate. */
+static bool is_fast(rank *r) {
+    const double fast_bytes_per_second = 60e9;
+    const view boxes = cluster_of(r)->nccl->bounce_buffers(r->device, STREAM_TRANSFER),
+               data =
+                   view_reshape(boxes, ELEMENT_D, view_bytes(boxes) / 8, 1, view_bytes(boxes) / 8);
+    double seconds = 0;
+    zero(r->device, data);
+    for (int pass = 0; pass < 2; pass++) {
+        r->device->backend->drain(r->device);
+        const double began = seconds_now();
+        sum_all(r, data, (view){0});
+        r->device->backend->drain(r->device);
+        seconds = seconds_now() - began;
+    }
+    return (2 - 2.0 / r->count) * (double)view_bytes(data) > fast_bytes_per_second * seconds;
+}
+
+/* Each pair exchanges data, and then all together. That also makes NCCL take its buffers before a
+ * job is planned. */
+static void test_routes(rank *r, void *argument) {
     const int64_t count = (int64_t)EACH * r->count, bytes = 2 * count * (int64_t)sizeof(double);
     r->scratch = view_of_records(device_allocate(r->device, bytes), (size_t)bytes, 1);
-    const view both = view_reshape(r->scratch, ELEMENT_D, count, 2, count),
-               on_host = view_of(values, ELEMENT_D, count, 1, count);
-    for (int64_t i = 0; i < count; i++)
-        values[i] = (double)((i + 1) * (r->index + 1));
-    upload(r, view_cols(both, 0, 1), on_host);
-    sum_all(r, view_cols(both, 0, 1), view_cols(both, 1, 1));
-    download(r, on_host, view_cols(both, 0, 1));
-    for (int64_t i = 0; i < count && !rank_failed(r); i++)
-        if (values[i] != (double)(i + 1) * r->count * (r->count + 1) / 2)
-            device_fault(r->device, BIGEIG_ERROR_VERIFY, "NCCL delivered wrong data");
+    const view both = view_reshape(r->scratch, ELEMENT_D, count, 2, count);
+    r->transport = &nccl_pairs_transport;
+    test_sum(r, both);
+    r->transport = &nccl_transport;
+    test_sum(r, both);
+    const bool fast = is_fast(r);
+    if (r->device->index == 0)
+        ((meeting *)argument)->fast = fast;
 }
 
 /* Each step is agreed before the next. Those in which workers wait for each other are watched. */
@@ -57,25 +98,26 @@ static bool try_nccl(cluster *c, meeting *m) {
         all.workers[i] = i;
     run_on_cluster(c, &all, join, m);
     if (!failed(&t->failure))
-        run_on_cluster(c, &all, test_all_pairs, NULL);
+        run_on_cluster(c, &all, test_routes, m);
     return !failed(&t->failure);
 }
 
-void start_nccl(cluster *c, bool required) {
+bool start_nccl(cluster *c, bool required) {
     team *t = c->team;
     meeting m = {0};
     const bool started = try_nccl(c, &m), logs = t->log && c->net->index == 0;
     if (started && logs)
         fprintf(stderr, "bigeig: NCCL carries the data between ranks\n");
     if (started)
-        return;
+        return m.fast;
     c->nccl = NULL;
     for (int i = 0; m.nccl && i < t->size; i++)
         m.nccl->abort(&t->devices[i]);
     if (required || t->failure.status == BIGEIG_ERROR_DEVICE_LOST)
-        return;
+        return false;
     if (logs)
         fprintf(stderr, "bigeig: MPI carries the data between ranks: %s\n", t->failure.message);
     failure_clear(&t->failure);
     c->nccl_refused = true;
+    return false;
 }

@@ -2,6 +2,7 @@
 
 #include "processes/agreement.h"
 #include "team/exchange.h"
+#include "team/staging.h"
 
 static message message_between(const rank *r, bool outgoing, int peer, view data) {
     const address *all = cluster_of(r)->addresses;
@@ -19,7 +20,7 @@ static message message_between(const rank *r, bool outgoing, int peer, view data
  * like a slow one, so its worker has to tell. */
 static void watch_card(void *argument) {
     rank *r = argument;
-    if (r->transport == &nccl_transport)
+    if (r->transport == &nccl_transport || r->transport == &nccl_pairs_transport)
         cluster_of(r)->nccl->check_card(r->device);
 }
 
@@ -75,15 +76,42 @@ static void carry_by_nccl(rank *r, stream s, handoff piece) {
     copy_on(r->device, s, piece.received, inbox);
 }
 
-static void exchange_by_nccl(rank *r, stream s, const exchange *e) {
-    const card_network *nccl = cluster_of(r)->nccl;
-    if (!team_barrier(r))
-        return;
-    exchange_in_pieces(r, s, e, nccl->bounce_buffers(r->device, s).rows, carry_by_nccl);
-    nccl->mark(r->device, s, false);
+/* No rank queues work on what has arrived, unless all have sent good data. */
+static void end_transfers(rank *r, stream s) {
+    cluster_of(r)->nccl->mark(r->device, s, false);
     if (!team_barrier(r))
         watch_card(r);
 }
 
-const transport mpi_transport = {agree_by_messages, exchange_by_mpi, send_receive},
-                nccl_transport = {agree_by_messages, exchange_by_nccl, send_receive};
+static void exchange_by_nccl(rank *r, stream s, const exchange *e) {
+    if (!team_barrier(r))
+        return;
+    const view boxes = cluster_of(r)->nccl->bounce_buffers(r->device, s);
+    exchange_in_pieces(r, s, e, boxes.rows, carry_by_nccl);
+    end_transfers(r, s);
+}
+
+/* The ranks' views may have different gaps, and some may be in spill memory. So all pack theirs. */
+static void collective_by_nccl(rank *r, stream s, int root, view data) {
+    const card_network *nccl = cluster_of(r)->nccl;
+    if (!team_barrier(r))
+        return;
+    const view boxes = nccl->bounce_buffers(r->device, s);
+    for (int64_t i = 0; i < piece_count(data, view_bytes(boxes)); i++) {
+        const view piece = piece_of(data, view_bytes(boxes), i).inner,
+                   packed = in_bounce_buffer(boxes, 0, piece);
+        nccl->mark(r->device, s, true);
+        if (root == NOBODY || root == r->index)
+            copy_on(r->device, s, packed, piece);
+        nccl->collective(r->device, s, root == NOBODY ? NOBODY : r->team->active.workers[root],
+                         packed);
+        if (root != r->index)
+            copy_on(r->device, s, piece, packed);
+    }
+    end_transfers(r, s);
+}
+
+const transport mpi_transport = {agree_by_messages, exchange_by_mpi, send_receive, NULL},
+                nccl_pairs_transport = {agree_by_messages, exchange_by_nccl, send_receive, NULL},
+                nccl_transport = {agree_by_messages, exchange_by_nccl, send_receive,
+                                  collective_by_nccl};

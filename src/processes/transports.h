@@ -9,8 +9,9 @@
 
 #include "processes/cluster.h"
 
-/* Through host memory and MPI, or from card to card. */
-extern const transport mpi_transport, nccl_transport;
+/* Through host memory and MPI; from card to card; and the same with NCCL's collectives, which take
+ * all the workers. */
+extern const transport mpi_transport, nccl_pairs_transport, nccl_transport;
 
 /* The last agreement of a job. */
 void leave_job(rank *r);

@@ -31,6 +31,8 @@ static handoff broadcast_step(const exchange *e, int index, int step) {
 
 /* Until they have a part, the others have nothing to pass on. So it is faster in several. */
 void broadcast(rank *r, stream s, int root, view data) {
+    if (run_collective(r, s, root, data))
+        return;
     const int parts = r->count > 2 ? (int)part_count(data.rows * data.cols, r->part_entries) : 1;
     view before = {0};
     for (int part = 0; part < parts + (r->count > 2); part++) {
@@ -98,12 +100,15 @@ static void sum_slices_on(rank *r, stream s, view data, view scratch) {
 }
 
 static void sum_all_on(rank *r, stream s, view data, view scratch) {
+    if (run_collective(r, s, NOBODY, data))
+        return;
     sum_slices_on(r, s, data, scratch);
     run_exchange(r, s, &(exchange){gather_step, r->count, r->count - 1, .data = data});
 }
 
 void sum_slices(rank *r, view data, view scratch) {
-    sum_slices_on(r, STREAM_COMPUTE, data, scratch);
+    if (!run_collective(r, STREAM_COMPUTE, NOBODY, data))
+        sum_slices_on(r, STREAM_COMPUTE, data, scratch);
 }
 
 void sum_all(rank *r, view data, view scratch) {

@@ -30,7 +30,8 @@ view slice_of(view data, int ranks, int index);
 /* Entries of scratch that a sum over such data needs. */
 int64_t sum_scratch_entries(int64_t rows, int64_t cols, int ranks);
 
-/* Each rank's own slice becomes the sum over all ranks, added in a fixed order. */
+/* Each rank's own slice becomes the sum over all ranks, added in a fixed order. The other
+ * slices may change. */
 void sum_slices(rank *r, view data, view scratch);
 
 /* Every rank gets the whole sum, with the same bits. */

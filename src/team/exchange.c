@@ -58,6 +58,14 @@ void run_exchange(rank *r, stream s, const exchange *e) {
         r->transport->exchange(r, s, e);
 }
 
+bool run_collective(rank *r, stream s, int root, view data) {
+    if (r->count == 1 || !r->transport->collective)
+        return false;
+    if (!view_empty(data) && !rank_failed(r))
+        r->transport->collective(r, s, root, data);
+    return true;
+}
+
 /* As much as the copiers of a lone device take at once. */
 int64_t bounce_bytes(const backend *kind) {
     return MAX_COPIERS * piece_bytes(kind);

@@ -7,6 +7,14 @@
 /* All ranks of the job call it, each with its own data. */
 void run_exchange(rank *r, stream s, const exchange *e);
 
+/* False if the transport has no collectives of its own. */
+bool run_collective(rank *r, stream s, int root, view data);
+
+/* The most that one call of such a collective carries. Its latency grows with the ranks. */
+static inline int64_t collective_bytes(int ranks) {
+    return clamp64(4 * (int64_t)ranks, 32, 256) << 20;
+}
+
 /* Where a received view lands, and what must follow once it has. */
 view landing(const exchange *e, view received);
 void add_term(rank *r, stream s, const exchange *e, view received);

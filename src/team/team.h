@@ -32,6 +32,9 @@ typedef struct {
     void (*exchange)(rank *r, stream s, const exchange *e);
     /* Between packed views on the host. Either peer may be NOBODY. */
     void (*send_receive)(rank *r, int to, view sent, int from, view received);
+    /* A broadcast from the root, or with NOBODY for that a sum on all ranks. As an exchange, but by
+     * the network's own routes. NULL if it has none, and both are made of exchanges. */
+    void (*collective)(rank *r, stream s, int root, view data);
 } transport;
 
 struct rank {

@@ -77,5 +77,5 @@ static void send_receive(rank *r, int to, view sent, int from, view received) {
     pthread_mutex_unlock(&t->mutex);
 }
 
-const transport peer_transport = {agree_in_memory, exchange_directly, send_receive},
-                host_transport = {agree_in_memory, exchange_through_host, send_receive};
+const transport peer_transport = {agree_in_memory, exchange_directly, send_receive, NULL},
+                host_transport = {agree_in_memory, exchange_through_host, send_receive, NULL};

@@ -75,8 +75,11 @@ static void layout_and_network_cost_time(void) {
     expect_success(NULL, bigeig_plan_solve_on(NULL, 8, 80 * GIB, &j, &threads));
     expect_success(NULL, across(1, 8, 80 * GIB, j, &one));
     expect_success(NULL, across(8, 1, 80 * GIB, j, &many));
-    EXPECT(one.seconds > threads.seconds && many.seconds > one.seconds);
+    EXPECT(many.seconds > one.seconds);
     EXPECT(threads.rank_overhead == 0 && one.device_overhead > threads.device_overhead);
+    expect_success(NULL, bigeig_plan_solve_on(NULL, 1, 80 * GIB, &j, &threads));
+    expect_success(NULL, across(1, 1, 80 * GIB, j, &one));
+    EXPECT(one.seconds > threads.seconds);
     expect_success(NULL, across(256, 4, 80 * GIB, vectors_job(1000), &many));
     expect_equal("devices for a small matrix", many.devices, 1);
     bigeig_job complex_job = vectors_job(2559);
@@ -90,7 +93,7 @@ static void nccl_gets_room_for_each_peer(void) {
     bigeig_plan lone, eight;
     expect_success(NULL, across(16, 1, 80 * GIB, vectors_job(90000), &lone));
     expect_success(NULL, across(2, 8, 80 * GIB, vectors_job(90000), &eight));
-    expect_equal("for a node's only card", (int64_t)lone.device_overhead, 2 * GIB);
+    expect_equal("for a node's only card", (int64_t)lone.device_overhead, 5 * GIB / 2);
     expect_equal("MiB more", (int64_t)(eight.device_overhead - lone.device_overhead) >> 20, 2688);
 }
 

@@ -24,7 +24,7 @@ static void command_lines(void) {
 /* The matrix takes 1862.6 GiB. */
 static void memory_of_ranks(void) {
     const char *out = expect_report(LARGE, 0, "yes, on 16 nodes with 4 GPUs of 80.0 GiB each\n");
-    expect_text(out, " H100s (a model)\n");
+    expect_text(out, " H100s (a model)");
     expect_text(out, "host:     29.2 GiB for the caller's arrays, ");
     EXPECT(!strstr(out, "any other rank"));
     const double worker = number_after(out, "arrays, "), node = number_after(out, "4 ranks and ");

@@ -1,6 +1,7 @@
 /* The route from card to card, on 4 ranks. NCCL reads its host's name once, so on the GPU each test
  * needs a run of its own. */
 #include "processes/nccl.h"
+#include "device/tuning.h"
 #include "mpi/stand_in.h"
 #include "support/spy.h"
 #include "team/progress.h"
@@ -18,7 +19,7 @@ static const request with_vectors = {.jobz = 'V', .uplo = 'L'};
 
 /* Every worker holds a block column, and has a part of the chase. */
 static eigenproblem problem_for_all(element type, int itype) {
-    return random_problem(type, itype, gpu_cases ? 400 : 40);
+    return random_problem(type, itype, gpu_cases ? GPU_TILE * world_size - 112 : 10 * world_size);
 }
 
 /* NCCL takes several ranks on one card only if they pose as different hosts. */
@@ -62,8 +63,23 @@ static void solves_and_failures(void) {
     expect(same_results(&good, &again), "the call after a failure gave other bits");
     check_dealt_products(ctx, 'L', p.a.rows, p.a.rows, true);
     EXPECT(ctx->cluster->nccl && stand_in.aborts == 0);
-    if (world_rank < 2)
-        expect_same_on_threads(r, world_rank ? &general : &good);
+    EXPECT(gpu_devices || stand_in.collectives > 100);
+    const eigen_call once_more =
+        solve_on_grids(ctx, MPI_COMM_WORLD, &q, (request){'V', 'U', .on_device = true});
+    expect(same_results(&general, &once_more), "a second solve gave other bits");
+}
+
+/* NCCL's collectives would wait for the worker that is left out. */
+static void some_of_the_workers(void) {
+    pose_as_host(world_rank);
+    const rig r = small_rig(world_size);
+    bigeig_context *ctx = context_over_nccl(r, TRANSPORT_NCCL);
+    const eigenproblem p = problem_for_all(ELEMENT_D, 0);
+    ctx->settings.device_memory = world_rank == world_size - 1 ? 1 : 0;
+    const eigen_call c = solve_on_grids(ctx, MPI_COMM_WORLD, &p, with_vectors);
+    EXPECT(ctx->cluster->nccl && ctx->last_solve.plan.ranks == world_size - 1);
+    if (world_rank == 0)
+        expect_same_on_threads(small_rig(world_size - 1), &c);
 }
 
 /* What docs/mpi.md allows beyond the timeout. */
@@ -277,14 +293,10 @@ static void lost_card(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test tests[] = {TEST(solves_and_failures),
-                                 TEST(falls_back_to_mpi),
-                                 TEST(one_rank_does_not_start),
-                                 TEST(slow_peer_is_no_fault),
-                                 TEST(transfer_never_completes),
-                                 TEST(timeout_is_a_setting),
-                                 TEST(starts_again_after_an_abort),
-                                 TEST(lost_card_is_not_hidden),
-                                 TEST(lost_card)};
+    static const test tests[] = {TEST(solves_and_failures),     TEST(some_of_the_workers),
+                                 TEST(falls_back_to_mpi),       TEST(one_rank_does_not_start),
+                                 TEST(slow_peer_is_no_fault),   TEST(transfer_never_completes),
+                                 TEST(timeout_is_a_setting),    TEST(starts_again_after_an_abort),
+                                 TEST(lost_card_is_not_hidden), TEST(lost_card)};
     return run_mpi_tests(argc, argv, tests, COUNT(tests));
 }

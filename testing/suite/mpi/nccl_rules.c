@@ -88,6 +88,8 @@ MOCK(void *, dlsym, void *library, const char *name) {
                  {"ncclGroupStart", plain_call},
                  {"ncclSend", plain_call},
                  {"ncclRecv", plain_call},
+                 {"ncclBroadcast", begin_work},
+                 {"ncclAllReduce", begin_work},
                  {"ncclGroupEnd", end_group},
                  {"ncclCommAbort", abort_comm},
                  {"ncclGetErrorString", error_text}};
@@ -154,7 +156,7 @@ static void prepare(int polls_needed) {
     pending_count = 0;
     if (!(nccl = find_nccl(&outcome)))
         give_up(outcome.message);
-    nccl->prepare(&card, id);
+    nccl->prepare(&card, 1 << 20, id);
     if (!failed(&outcome))
         at_scope_end(close_link, NULL);
 }
@@ -189,6 +191,18 @@ static void marks_tell_where_the_card_is(void) {
                (now.reached == now.queued) == (i == 2) && !now.broken);
     }
     EXPECT(comm.groups == 2 && !failed(&outcome));
+}
+
+/* The mark after it must not overtake NCCL's kernel. */
+static void a_collective_is_queued_when_it_returns(void) {
+    prepare(3);
+    join(NULL);
+    for (int root = -1; root <= 0; root++) {
+        nccl->mark(&card, STREAM_COMPUTE, true);
+        nccl->collective(&card, STREAM_COMPUTE, root, (view){0});
+        nccl->mark(&card, STREAM_COMPUTE, false);
+    }
+    EXPECT(!comm.breaches && !failed(&outcome));
 }
 
 /* Neither the worker nor this thread waits for ncclCommAbort to end. */
@@ -267,10 +281,14 @@ static void blocking_is_refused(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test tests[] = {
-        TEST(marks_tell_where_the_card_is), TEST(start_that_never_ends),
-        TEST(launch_that_never_ends),       TEST(start_that_fails_later),
-        TEST(error_while_the_card_waits),   TEST(lost_card_breaks_the_link),
-        TEST(launch_that_blocks),           TEST(blocking_is_refused)};
+    static const test tests[] = {TEST(marks_tell_where_the_card_is),
+                                 TEST(start_that_never_ends),
+                                 TEST(launch_that_never_ends),
+                                 TEST(start_that_fails_later),
+                                 TEST(a_collective_is_queued_when_it_returns),
+                                 TEST(error_while_the_card_waits),
+                                 TEST(lost_card_breaks_the_link),
+                                 TEST(launch_that_blocks),
+                                 TEST(blocking_is_refused)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

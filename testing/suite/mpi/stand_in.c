@@ -4,19 +4,19 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BOX_BYTES = 1024 };
+enum { BOX_BYTES = 1024, STREAM_BYTES = 2 * BOX_BYTES };
 
 typedef struct {
     atomic_int meeting;   /* the last that the worker has come to */
     atomic_int addressee; /* of what it is sending */
     int64_t bytes;
-    unsigned char data[BOX_BYTES];
+    unsigned char data[STREAM_BYTES];
 } slot;
 
 struct stand_in stand_in;
 static slot *slots;
 static view boxes;
-static int my_index;
+static int my_index, members;
 static atomic_bool aborted, broken, joined;
 static atomic_uint queued, reached;
 
@@ -36,7 +36,8 @@ static link_report look(device *d) {
 }
 
 /* The id has the meeting's number in its last byte. */
-static void prepare(device *d, void *id) {
+static void prepare(device *d, int64_t bytes, void *id) {
+    (void)bytes;
     stand_in.link_is_down = aborted = broken = false;
     queued = reached = 0;
     check_card(d);
@@ -73,6 +74,7 @@ static void join(device *d, const void *id, int count, int index) {
     }
     stand_in.joins++;
     joined = true;
+    members = count;
     mark(d, STREAM_COMPUTE, true);
     slots[my_index = index].addressee = NOBODY;
     slots[index].meeting = meeting;
@@ -107,6 +109,24 @@ static void send_receive(device *d, stream s, int to, view sent, int from, view 
     }
 }
 
+/* A sum goes along the ranks to the last, and a broadcast round them from its root. */
+static void collective(device *d, stream s, int root, view data) {
+    const int before = (my_index + members - 1) % members, after = (my_index + 1) % members;
+    double theirs[STREAM_BYTES / sizeof(double)] = {0};
+    if (root == NOBODY) {
+        const view term = view_of(theirs, data.type, data.rows, data.cols, data.rows);
+        send_receive(d, s, NOBODY, data, my_index ? before : NOBODY, term);
+        for (int64_t j = 0; j < data.cols; j++)
+            for (int64_t i = 0; i < data.rows; i++)
+                put(data, i, j, get(data, i, j) + get(term, i, j));
+        send_receive(d, s, after ? after : NOBODY, data, NOBODY, data);
+        root = members - 1;
+    }
+    send_receive(d, s, NOBODY, data, my_index == root ? NOBODY : before, data);
+    send_receive(d, s, after == root ? NOBODY : after, data, NOBODY, data);
+    stand_in.collectives++;
+}
+
 static void leave(device *d) {
     (void)d;
     aborted = true;
@@ -116,8 +136,8 @@ static void leave(device *d) {
 /* The stand-in or NCCL, to which the next three add the flaws. */
 static const card_network *sound;
 
-static void flawed_prepare(device *d, void *id) {
-    sound->prepare(d, id);
+static void flawed_prepare(device *d, int64_t bytes, void *id) {
+    sound->prepare(d, bytes, id);
     if (stand_in.flaw == FAILS_TO_PREPARE)
         device_fault(d, BIGEIG_ERROR_DEVICE_MEMORY, "the stand-in has no memory");
 }
@@ -132,11 +152,16 @@ static void flawed_send_receive(device *d, stream s, int to, view sent, int from
         sound->send_receive(d, s, to, sent, from, received);
 }
 
+static void flawed_collective(device *d, stream s, int root, view data) {
+    if (stand_in.flaw != DROPS_TRANSFERS)
+        sound->collective(d, s, root, data);
+}
+
 __typeof__(find_nccl) real_find_nccl __asm__("__real_find_nccl");
 
 MOCK(const card_network *, find_nccl, failure *f) {
-    static const card_network in_memory = {prepare,      join,       bounce_buffers, mark,
-                                           send_receive, check_card, look,           leave};
+    static const card_network in_memory = {
+        prepare, join, bounce_buffers, mark, send_receive, collective, check_card, look, leave};
     static card_network flawed;
     if (stand_in.flaw == ABSENT)
         fail(f, BIGEIG_ERROR_ARGUMENT, "the stand-in is not found");
@@ -146,6 +171,7 @@ MOCK(const card_network *, find_nccl, failure *f) {
     flawed.prepare = flawed_prepare;
     flawed.join = flawed_join;
     flawed.send_receive = flawed_send_receive;
+    flawed.collective = flawed_collective;
     return &flawed;
 }
 

@@ -23,7 +23,7 @@ extern struct stand_in {
     _Atomic flaw flaw;
     atomic_bool card_is_lost, link_is_down; /* the second until it starts again */
     atomic_uint lag; /* microseconds that the card takes before its next transfer */
-    atomic_int joins, aborts;
+    atomic_int joins, aborts, collectives;
 } stand_in;
 
 /* context_on_ranks for all ranks, with at most one worker on each. One at a time. */

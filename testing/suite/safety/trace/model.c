@@ -1,83 +1,85 @@
-/* The estimate is a formula. The real schedule, run on the timeline at the same prices, must agree
- * with it. */
+/* The estimate is a formula. The real schedule, played on the timeline, must agree with it. The two
+ * share only the prices: of each stage's operations on one card, and of the links. */
 #include "plan/costs.h"
 #include "plan/estimate.h"
 #include "plan/geometry.h"
+#include "plan/search.h"
+#include "plan/sizing.h"
 #include "safety/trace/timeline.h"
 #include "support/eigen.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
-static bool sampled;
+enum { PER_NODE = 8 };
 
-/* Returns the plan that was followed. */
-static plan run_on_timeline(job j, int devices, const costs *prices, bool fast_links) {
-    bigeig_context *ctx = open_traced(timeline_backend(prices), devices, INT64_C(80) << 30);
-    double *a = (double *)traced_array(ELEMENT_D, j.n, j.n, j.n).data,
-           *b = (double *)traced_array(ELEMENT_D, j.n, j.n, j.n).data,
-           *w = (double *)traced_array(ELEMENT_D, j.n, 1, j.n).data;
-    if (!ctx)
-        give_up(bigeig_last_error(NULL));
-    ctx->machine.fast_links = fast_links;
-    ctx->settings.prefs.unsampled = !sampled; /* one device sets the prices for several */
-    ctx->settings.prefs.interior = sampled ? best_interior(j.n, GPU_BAND) : 0;
-    const char jobz = j.columns ? 'V' : 'N';
-    if ((j.itype ? bigeig_dsygvd(ctx, j.itype, jobz, 'L', j.n, a, j.n, b, j.n, w)
-                 : bigeig_dsyevd(ctx, jobz, 'L', j.n, a, j.n, w)))
-        give_up(bigeig_last_error(ctx));
-    const plan followed = ctx->last_solve.plan;
-    bigeig_destroy(ctx);
-    return followed;
+static bool sampled, printing;
+
+static plan plan_for(job j, int devices, int64_t gib, const hardware *h) {
+    static machine m = {.kind = &cuda_backend};
+    const preferences prefs = {.unsampled = !sampled, /* one device sets the prices for several */
+                               .interior = sampled ? best_interior(j.n, GPU_BAND) : 0};
+    m.count = devices;
+    m.nodes = h->block_cyclic ? devices / PER_NODE : 0;
+    m.fast_links = h->link.bytes_per_second > pcie_link.bytes_per_second;
+    m.nccl = h->nccl;
+    for (int i = 0; i < devices; i++)
+        m.rooms[i].available = (gib << 30) - overhead_bytes(&m);
+    sort_rooms(&m);
+    const plan least = least_plan(j, prefs, &m, BIGEIG_METHOD_TWO_STAGE, devices);
+    return fastest_plan(least, prefs, &m, 0).plan;
 }
 
-static bool is_reduction(bigeig_stage stage) {
-    return stage >= BIGEIG_STAGE_CHOLESKY && stage <= BIGEIG_STAGE_BAND;
-}
-
-/* The prices at which one device takes the estimated time in each stage. */
+/* The prices at which one device with room for everything takes its fitted time in each stage. */
 static costs prices_for(job j) {
-    costs prices = {0};
-    for (bigeig_stage stage = 0; bigeig_stage_name(stage); stage++)
-        (stage == BIGEIG_STAGE_LOAD || stage == BIGEIG_STAGE_STORE
-             ? prices.seconds_per_host_byte
-             : prices.seconds_per_flop)[stage] = 1;
-    const plan p = run_on_timeline(j, 1, &prices, false);
     const hardware card = h100s_on_pcie(1);
+    plan p = plan_for(j, 1, 1 << 13, &card);
+    p.tail = 0;
+    costs prices = {.seconds_per_host_byte = {1, 1}};
+    const timing unpriced = play_solve(&p, &card, &(costs){0});
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        prices.seconds_per_flop[stage] = stage != BIGEIG_STAGE_LOAD && stage != BIGEIG_STAGE_STORE;
+    const timing counted = play_solve(&p, &card, &prices);
+    const double n = (double)j.n, panels = n / (double)p.band;
     for (bigeig_stage stage = 0; bigeig_stage_name(stage); stage++) {
-        const double units = timeline_stage_seconds(stage),
-                     seconds = is_reduction(stage) ? cost_of_stage(&p, stage).divided
-                                                   : estimate_stage(&p, &card, stage);
-        prices.seconds_per_flop[stage] *= units > 0 ? seconds / units : 0;
-        prices.seconds_per_host_byte[stage] *= units > 0 ? seconds / units : 0;
+        const stage_cost c = cost_of_stage(&p, stage);
+        const bool reduction = stage >= BIGEIG_STAGE_CHOLESKY && stage <= BIGEIG_STAGE_BAND;
+        const double units = counted.stage_seconds[stage] - unpriced.stage_seconds[stage],
+                     each = units > 0 ? (c.divided + (reduction ? 0 : c.serial + c.latency)) / units
+                                      : 0;
+        prices.seconds_per_flop[stage] *= each;
+        if (stage == BIGEIG_STAGE_LOAD || stage == BIGEIG_STAGE_STORE)
+            prices.seconds_per_host_byte[stage == BIGEIG_STAGE_STORE] = each;
+        prices.block_seconds[stage] = reduction ? c.serial / (n / (double)p.block) / (n / 2) : 0;
     }
-    prices.seconds_per_host_byte[BIGEIG_STAGE_BAND_VECTORS] = /* the heads of slabs */
-        prices.seconds_per_host_byte[BIGEIG_STAGE_STORE];
     const stage_cost band = cost_of_stage(&p, BIGEIG_STAGE_BAND);
-    const double panels = (double)j.n / (double)p.band;
     prices.panel_seconds = band.latency / panels;
-    prices.panel_row_seconds = band.serial / panels / ((double)j.n / 2);
+    prices.panel_row_seconds = band.serial / panels / (n / 2);
     return prices;
 }
 
-static void compare(job j, costs prices, int devices, link_speed link) {
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-        prices.seconds_per_host_byte[stage] *= devices;
-    prices.seconds_per_link_byte = 1 / link.bytes_per_second;
-    prices.link_latency = link.step_seconds;
-    const plan p =
-        run_on_timeline(j, devices, &prices, link.bytes_per_second > pcie_link.bytes_per_second);
-    const double formula = estimate_solve(&p, &(hardware){1, link, devices, false});
-    /* The timeline has no price for the small operations around B's diagonal blocks. */
-    const double scheduled = timeline_seconds() + cost_of_stage(&p, BIGEIG_STAGE_CHOLESKY).serial +
-                             cost_of_stage(&p, BIGEIG_STAGE_STANDARD_FORM).serial;
-    expect_equal("devices", p.ranks, devices);
-    expect(fabs(formula / scheduled - 1) <= 0.1,
-           "n = %" PRId64 " on %d devices at %g bytes/s: %.2f s by formula, %.2f s on the timeline",
-           j.n, devices, link.bytes_per_second, formula, scheduled);
+static void compare(job j, costs prices, int devices, hardware h) {
+    const plan p = plan_for(j, devices, 80, &h);
+    if (!expect_equal("devices", p.ranks, devices))
+        return;
+    for (int way = 0; way < 2; way++)
+        prices.seconds_per_host_byte[way] *= devices * transfer_part(&p, &h);
+    const double formula = estimate_solve(&p, &h);
+    const timing played = play_solve(&p, &h, &prices);
+    const char *text = scoped_text(
+        "n = %" PRId64 " on %d devices at %g bytes/s: %.2f s by formula, %.2f s on the timeline",
+        j.n, devices, h.link.bytes_per_second, formula, played.seconds);
+    expect(fabs(formula / played.seconds - 1) <= 0.1, "%s", text);
+    if (printing)
+        puts(text);
+    for (bigeig_stage stage = 0; printing && bigeig_stage_name(stage); stage++)
+        if (played.stage_seconds[stage] > 0.005 * played.seconds)
+            printf("  %-14s %7.2f %7.2f\n", bigeig_stage_name(stage), estimate_stage(&p, &h, stage),
+                   played.stage_seconds[stage]);
 }
 
-static void formula_follows_schedule(void) {
+static void threads_of_one_process(void) {
     static const job jobs[] = {{ELEMENT_D, 16384, .columns = 16384},
                                {ELEMENT_D, 46336, .columns = 46336},
                                {ELEMENT_D, 92673, .columns = 92673},
@@ -88,13 +90,32 @@ static void formula_follows_schedule(void) {
         sampled = i % 3;
         const costs prices = prices_for(jobs[i]);
         for (int devices = 2; devices <= 8; devices *= 2) {
-            compare(jobs[i], prices, devices, pcie_link);
-            compare(jobs[i], prices, devices, nvlink_link);
+            compare(jobs[i], prices, devices, (hardware){1, pcie_link, devices, false, false});
+            compare(jobs[i], prices, devices, (hardware){1, nvlink_link, devices, false, false});
         }
     }
 }
 
+static void compare_over_nccl(int64_t n, const int64_t *counts) {
+    const job j = {ELEMENT_D, n, .columns = n};
+    sampled = true;
+    const costs prices = prices_for(j);
+    for (; *counts > 0; counts++)
+        compare(j, prices, (int)*counts, (hardware){1, nvlink_link, PER_NODE, true, true});
+}
+
+static void nodes_of_eight(void) {
+    compare_over_nccl(92673, LIST(8, 64, 256));
+}
+
+/* It takes a minute, so CTest leaves it out. */
+static void half_a_million(void) {
+    printing = true;
+    compare_over_nccl(500000, LIST(64, 256));
+}
+
 int main(int argc, char **argv) {
-    static const test tests[] = {TEST(formula_follows_schedule)};
+    static const test tests[] = {TEST(threads_of_one_process), TEST(nodes_of_eight),
+                                 TEST(half_a_million)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

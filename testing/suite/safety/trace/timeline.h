@@ -1,26 +1,25 @@
-/* A back end that gives each stream of a traced solve a clock. Work advances its stream's clock,
- * and events carry time from one stream to another: so whatever the schedule makes serial, repeats
- * on every device or overlaps is so here too. */
+/* The time of a solve on many devices, from its real schedule. Each rank is traced by itself, and
+ * leaves a script of its work. The scripts are then played together, with a clock for each stream:
+ * so whatever the schedule makes serial, repeats on every device or overlaps is so here too. */
 #ifndef BIGEIG_TESTS_TIMELINE_H
 #define BIGEIG_TESTS_TIMELINE_H
 
+#include "plan/traffic.h"
 #include "safety/trace/tracer.h"
 
+/* Of single operations on one card. */
 typedef struct {
     double seconds_per_flop[STAGE_COUNT];
-    double seconds_per_host_byte[STAGE_COUNT]; /* of one device, while all are copying */
-    double seconds_per_link_byte;              /* into a device, and out of it */
-    double link_latency;                       /* of each copy between devices */
-    double panel_seconds, panel_row_seconds;   /* a panel's factorization is bound by latency */
+    double seconds_per_host_byte[2]; /* loaded and stored by one device, while all are copying */
+    double panel_seconds, panel_row_seconds; /* a panel's factorization is bound by latency */
+    double block_seconds[STAGE_COUNT]; /* and so is the work on B's diagonal blocks, for each row */
 } costs;
 
-/* The table for open_traced. The clocks start at 0. */
-const backend *timeline_backend(const costs *prices);
+typedef struct {
+    double seconds;                    /* when the last rank finished */
+    double stage_seconds[STAGE_COUNT]; /* of rank 0, waiting included */
+} timing;
 
-/* Seconds that device 0 spent in a stage, waiting included. */
-double timeline_stage_seconds(bigeig_stage stage);
-
-/* When the last device finished. */
-double timeline_seconds(void);
+timing play_solve(const plan *p, const hardware *h, const costs *prices);
 
 #endif

@@ -77,7 +77,7 @@ static void trace_worker(const decision *made, const bigeig_plan *told, int inde
         &tracing_backend, 1, CARD_BYTES - NCCL_OVERHEAD_BYTES - (PER_NODE - 1) * NCCL_PEER_BYTES);
     const array dealt = {view_of(NULL, j.type, j.n, j.n, j.n), .move = check_block};
     const problem p = {
-        j, .a = dealt, dealt, dealt, traced_array(real_element(j.type), j.n, 1, j.n), 'A'};
+        j, .a = dealt, dealt, dealt, traced_array(real_element(j.type), j.n, 1, j.n), .range = 'A'};
     bigeig_memory on_device, on_host;
     name_case("n=%ld, worker %d", j.n, index);
     expect_success(ctx, run_job(ctx, play_part, &(part){{&p, &made->plan, &ctx->outcome}, index}));
@@ -96,6 +96,7 @@ static void trace_job(element type, int64_t n, int itype, int workers, int every
     seen = (__typeof__(seen)){.job = {type, n, n, .itype = itype}};
     m.count = workers;
     m.nodes = workers / PER_NODE;
+    m.nccl = m.fast_links = true;
     for (int i = 0; i < workers; i++)
         m.rooms[i].available = CARD_BYTES - overhead_bytes(&m);
     sort_rooms(&m);
