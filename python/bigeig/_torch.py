@@ -124,7 +124,7 @@ class Torch(Kind):
         return x.conj_physical_()
 
     def equal(self, x: Array, y: Array) -> bool:
-        return torch.equal(x, y)
+        return bool(torch.equal(x, y))
 
     def to_numpy(self, x: Array, dtype: DType) -> Array:
         return self.copy(x, dtype).cpu().numpy()

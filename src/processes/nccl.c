@@ -31,7 +31,7 @@ static void join(rank *r, void *argument) {
 
 /* The ranks add up multiples of 1, 2, 3, ..., and the first broadcasts the sum. */
 static void test_sum(rank *r, view both) {
-    double values[EACH * MAX_WORKERS];
+    double values[EACH * MAX_WORKERS] = {0};
     const view on_host = view_of(values, ELEMENT_D, both.rows, 1, both.rows),
                data = view_cols(both, 0, 1);
     for (int64_t i = 0; i < both.rows; i++)

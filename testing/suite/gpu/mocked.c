@@ -111,7 +111,7 @@ static device *fresh_device(void) {
     static device d;
     failure_clear(&outcome);
     state = (cuda_state){.context = context_id};
-    d = (device){&cuda_backend, &state, &d, .count = 1, .failure = &outcome};
+    d = (device){&cuda_backend, &state, &d, .count = 1, .awaited = -1, .failure = &outcome};
     return &d;
 }
 
@@ -131,8 +131,10 @@ static void a_named_stream_is_awaited_alone(void) {
     device *d = fresh_device();
     d->callers_stream = cudaStreamLegacy;
     EXPECT(cuda_backend.adopt(d, waits) && awaited[2] == cudaStreamLegacy && waits[2] == before);
+    d = fresh_device();
     d->callers_stream = cudaStreamPerThread;
-    EXPECT(cuda_backend.adopt(d, waits) && waits[2] == before + 1);
+    for (int array = 0; array < 2; array++) /* a job waits once for all arrays on a card */
+        EXPECT(cuda_backend.adopt(d, waits) && waits[2] == before + 1);
 }
 
 /* Returns how many calls of CUDA's the copy took. */
