@@ -4,12 +4,15 @@
 #include <bigeig/bigeig_mpi.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 _Static_assert(sizeof(MPI_Request) <= sizeof(handle) && sizeof(MPI_Comm) <= sizeof(handle),
                "a handle must hold MPI's request or communicator");
 
 static MPI_Comm comm_of(const network *net) {
-    return *(const MPI_Comm *)&net->comm;
+    MPI_Comm comm;
+    memcpy(&comm, &net->comm, sizeof(MPI_Comm));
+    return comm;
 }
 
 /* Every request is ended by `done`, which the analyser cannot see. */
@@ -103,7 +106,7 @@ static bool open_network(network *net, MPI_Comm comm) {
                    MPI_Allreduce(MPI_IN_PLACE, most, 3, MPI_INT64_T, MPI_MAX, comm) == MPI_SUCCESS,
                reused = told && mine.serial && most[0] == -most[1];
     net->serial = reused ? mine.serial : most[2];
-    *(MPI_Comm *)&net->comm = mine.comm;
+    memcpy(&net->comm, &mine.comm, sizeof(MPI_Comm));
     if (!reused)
         keep_spare(mine);
     return reused || (told && MPI_Comm_dup(comm, (MPI_Comm *)&net->comm) == MPI_SUCCESS);
