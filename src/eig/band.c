@@ -16,8 +16,8 @@
  */
 #include "eig/band.h"
 
-#include "eig/block_column.h"
 #include "eig/multiply.h"
+#include "eig/panel.h"
 #include "team/collectives.h"
 #include "team/progress.h"
 
@@ -55,28 +55,6 @@ static int64_t product_parts(const rank *r, const schedule *s) {
 static update own_share(const rank *r, const block_column *b, int64_t panels) {
     return update_of(b, part_start(panels, r->count, r->index),
                      part_start(panels, r->count, r->index + 1));
-}
-
-/* On the owner. Columns with no rows under the band are only brought up to date. */
-static void factor_panel(const rank *r, const band_space *space, const block_column *b,
-                         int64_t panel) {
-    const int64_t left = panel * b->band;
-    const view columns =
-        view_part(b->column, left, left, b->rows - left, min64(b->band, b->column.cols - left));
-    apply_update(r, update_of(b, 0, panel), columns);
-    if (panel >= b->panels)
-        return;
-    /* The factorization passes over its panel many times, so a spilled one is fetched. */
-    const reflectors q = reflectors_of(b, panel);
-    const view home = unpadded(b, view_below(columns, b->band)),
-               a = b->spilled ? view_rows(space->vt, 0, home.rows) : home;
-    const int64_t r_rows = min64(a.rows, a.cols);
-    if (b->spilled)
-        copy(r->device, a, home);
-    submit(r->device,
-           &(operation){OP_FACTOR_PANEL, .panel = {a, unpadded(b, q.v), q.t, space->panel_work}});
-    if (b->spilled)
-        copy(r->device, view_rows(home, 0, r_rows), view_rows(a, 0, r_rows));
 }
 
 /* Once the collectives have finished, y = A x on every rank, with A as all earlier panels leave it.
@@ -143,9 +121,9 @@ static void reduce_block(rank *r, schedule *s) {
     /* A lone rank has no collectives to wait for. Several each update their next block column. */
     apply_deferred(r, s, r->count == 1 ? s->blocks : b->index + r->count);
     zero(r->device, last_rows(update_of(b, 0, b->panels).vw, b->padding));
+    deal_slices(r, &w->reduction, b);
     for (int64_t panel = 0; panel * b->band < triangle_width(&w->matrix.shape, b->index); panel++) {
-        if (r->index == b->owner)
-            factor_panel(r, &w->reduction, b, panel);
+        factor_panel(r, &w->reduction, b, panel);
         if (panel < b->panels)
             form_update(r, s, panel);
     }

@@ -12,9 +12,11 @@ typedef struct {
     int64_t panels;        /* those with rows under the band */
     int owner;
     bool spilled;
-    view column;     /* on its owner */
-    reflectors kept; /* there too: those of all its panels, with V in the column's place */
-    update buffers;  /* on every rank */
+    view column;        /* on its owner */
+    reflectors kept;    /* there too: those of all its panels, with V in the column's place */
+    update buffers;     /* on every rank */
+    rank_range slicers; /* the owner's node */
+    int64_t sliced; /* its ranks share so many of the last rows, above the zeros; usually none */
 } block_column;
 
 static inline block_column block_at(const workspace *w, int64_t j) {
@@ -23,6 +25,9 @@ static inline block_column block_at(const workspace *w, int64_t j) {
                   rows = a->n - j * a->block, panels = min64(a->block, rows - 1) / band,
                   size = panels * band, place = triangle_local_index(a, j) * a->block;
     const view column = view_rows(triangle_padded_column(&w->matrix, j), 0, rows + padding);
+    const slice_space *slices = &w->reduction.slices;
+    const rank_range slicers = range_around(triangle_owner(a, j), slices->ranks, (int)a->ranks);
+    const int64_t under = rows - a->block - band;
     return (block_column){j,
                           band,
                           rows + padding,
@@ -33,7 +38,9 @@ static inline block_column block_at(const workspace *w, int64_t j) {
                           column,
                           {view_cols(view_below(column, band), 0, size),
                            view_part(w->t_factors, 0, place, size, size)},
-                          {w->reduction.vw[j % 2], w->reduction.wv[j % 2]}};
+                          {w->reduction.vw[j % 2], w->reduction.wv[j % 2]},
+                          slicers,
+                          slicers.count > 1 && under >= slices->least_rows ? under : 0};
 }
 
 static inline view unpadded(const block_column *b, view v) {

@@ -26,10 +26,16 @@ static inline view last_rows(view v, int64_t rows) {
     return view_below(v, v.rows - rows);
 }
 
-/* Subtracts [V W] [W V]^H from some columns of A, which are given from the diagonal down. */
+/* Subtracts [V W] [W V]^H from a part of A. Its first row and column are counted from the update's
+ * first row. */
+static inline void update_part(const rank *r, update u, int64_t row, int64_t col, view part) {
+    marked_gemm(r->device, r->bounded, 'N', 'C', -1, view_rows(u.vw, row, part.rows),
+                view_rows(u.wv, col, part.cols), 1, part);
+}
+
+/* The same for columns that are given from the diagonal down. */
 static inline void apply_update(const rank *r, update u, view columns) {
-    marked_gemm(r->device, r->bounded, 'N', 'C', -1, last_rows(u.vw, columns.rows),
-                view_rows(last_rows(u.wv, columns.rows), 0, columns.cols), 1, columns);
+    update_part(r, u, u.vw.rows - columns.rows, u.vw.rows - columns.rows, columns);
 }
 
 /* y = beta y - [V W] [W V]^H x, which corrects a product A x for an update that A still lacks. */

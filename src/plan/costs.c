@@ -157,6 +157,10 @@ static double slowdown(const plan *p, bigeig_stage stage) {
  * reads and writes the other rows of the later columns, at the rate of the card's memory. */
 static const double on_chip_bytes = 700e3, memory_rate = 3e12;
 
+int64_t on_chip_rows(element type) {
+    return (int64_t)on_chip_bytes / element_bytes(type);
+}
+
 double off_chip_seconds(element type, double rows) {
     return fmax(rows * (double)element_bytes(type) - on_chip_bytes, 0) * GPU_BAND * GPU_BAND /
            memory_rate;
@@ -165,8 +169,7 @@ double off_chip_seconds(element type, double rows) {
 /* The panels that are too tall are a part of all, and exceed the chip by half as much as the first.
  */
 static double off_chip_panels(const plan *p) {
-    const double n = (double)p->job.n,
-                 part = 1 - on_chip_bytes / (n * (double)element_bytes(p->job.type));
+    const double n = (double)p->job.n, part = 1 - (double)on_chip_rows(p->job.type) / n;
     return part > 0 ? part * n / GPU_BAND * off_chip_seconds(p->job.type, n) / 2 : 0;
 }
 

@@ -18,6 +18,9 @@ typedef struct {
  * vector is taken to be rebuilt. */
 stage_cost cost_of_stage(const plan *p, bigeig_stage stage);
 
+/* The rows of a panel that its kernel holds. */
+int64_t on_chip_rows(element type);
+
 /* What a panel of so many rows takes beyond its fitted time. */
 double off_chip_seconds(element type, double rows);
 

@@ -95,6 +95,23 @@ static double undivided_seconds(const plan *p, const hardware *h) {
            (double)(p->block + 10 * p->band) / (double)p->job.n;
 }
 
+/* What the slices of panel.c save, taken at their panels' mean height. The ranks share the rows off
+ * the chip and the pending updates. In return the rows travel out and back, the owner has a second
+ * factorization, and V takes another product. */
+static double seconds_saved_by_slices(const plan *p, const hardware *h) {
+    if (!slices_panels(p))
+        return 0;
+    const stage_cost c = cost_of_stage(p, BIGEIG_STAGE_BAND);
+    const double n = (double)p->job.n, band = (double)p->band, block = (double)p->block,
+                 rows = (n + (double)p->sliced_rows) / 2, own = 1.0 / p->slicers,
+                 flops = 2 * rows * band * ((1 - own) * (block - band) - (1 + own) * band),
+                 links = exchange_seconds(h, p->slicers, 2 * (1 - own) * bytes_of(p, rows * band),
+                                          (p->slicers - 1) * (1 + band / block));
+    return (n - (double)p->sliced_rows) / band *
+           (off_chip_seconds(p->job.type, rows) - off_chip_seconds(p->job.type, own * rows) +
+            flops * c.divided / h->speed / (4 * pow(n, 3) / 3) - links - c.latency * band / n);
+}
+
 static double reduction_seconds(const plan *p, const hardware *h, bigeig_stage stage, double work) {
     const double blocks = (double)p->job.n / (double)p->block;
     if (p->ranks == 1 || work == 0)
@@ -104,7 +121,7 @@ static double reduction_seconds(const plan *p, const hardware *h, bigeig_stage s
     if (stage == BIGEIG_STAGE_STANDARD_FORM)
         return work + broadcasts(p, h, blocks, 1) +
                (p->job.itype == 1 ? broadcasts : sums)(p, h, blocks, 1);
-    return band_seconds(p, h, work) + undivided_seconds(p, h);
+    return band_seconds(p, h, work) + undivided_seconds(p, h) - seconds_saved_by_slices(p, h);
 }
 
 static double tail_share(const plan *p) {

@@ -111,6 +111,23 @@ static void band_and_t(const builder *b, workspace *w) {
     w->band = take_band(b, BIGEIG_PURPOSE_MATRIX);
 }
 
+static slice_space take_slices(const builder *b) {
+    const plan *p = b->plan;
+    if (!slices_panels(p))
+        return (slice_space){.ranks = 1};
+    const int64_t rows = ceil_div(b->n, range_around(b->index, p->slicers, p->ranks).count),
+                  triangles = p->slicers * p->band;
+    slice_space s = {p->slicers, max64(p->sliced_rows, triangles),
+                     .own = scratch(b, rows, p->block)};
+    s.v = scratch(b, rows, p->band);
+    s.t = scratch(b, p->band, p->band);
+    s.sent = scratch(b, rows + p->band, p->band);
+    s.gathered = scratch(b, b->n + triangles, p->band);
+    s.short_panel = scratch(b, p->block + triangles, p->band);
+    s.short_v = scratch(b, p->block + triangles, p->band);
+    return s;
+}
+
 static void band_reduction(const builder *b, workspace *w) {
     const int64_t band = b->plan->band, block = b->plan->block, rows = padded_rows(b->n);
     band_space *s = &w->reduction;
@@ -125,6 +142,7 @@ static void band_reduction(const builder *b, workspace *w) {
     s->sum = sum_scratch(b, 2 * band, rows + 2 * band);
     s->panel_work = scratch_bytes(b, panel_work_bytes(b->n, band));
     s->product = take_product(b, &w->matrix.shape, band, b->plan->spilled_matrix);
+    s->slices = take_slices(b);
 }
 
 static void slab(const builder *b, workspace *w) {

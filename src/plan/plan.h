@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     bigeig_method method;
     int64_t band, block, leaf, slab;
-    int64_t part_entries, tail, tails; /* only tests set these */
+    int64_t part_entries, tail, tails, slicers; /* only tests set these */
     int split; /* and this: 1 asks for split products, and -1 rules them out */
     int lanes; /* and this: so many for each device, for any stack */
     int64_t turns;
@@ -40,6 +40,9 @@ typedef struct {
     int ranks;
     int64_t band, block, leaf, slab;
     int64_t part_entries; /* the fewest in a part of a broadcast or of A V; 0 for no parts */
+    /* So many ranks share the factorization of a panel that has `sliced_rows` rows to share. */
+    int slicers;
+    int64_t sliced_rows;
     /* A slab ends in `tails` runs of `tail` columns. Each is finished while the columns before it
      * are stored. */
     int64_t tail, tails;
@@ -62,6 +65,10 @@ typedef struct {
 
 static inline bool has_spilled_blocks(const plan *p) {
     return p->spilled_matrix || p->spilled_factor;
+}
+
+static inline bool slices_panels(const plan *p) {
+    return p->slicers > 1 && p->job.n > p->sliced_rows && !p->spilled_matrix;
 }
 
 /* What the plan comes to if the spectrum is too crowded for samples. */

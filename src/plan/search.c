@@ -6,6 +6,8 @@
  *           block columns move to the host          try_slabs
  *           the slabs narrow
  *
+ * Slices go before any of them.
+ *
  * Each loop starts with its fastest choice, and ends where even the widest slabs could not win. So
  * with plenty of memory only the first plan of each route is laid out. */
 #include "plan/search.h"
@@ -158,6 +160,9 @@ static void try_routes(search *s, plan exact) {
 
 static void try_blocks(search *s, plan p) {
     const int64_t narrowest = narrowest_block(&p, s->prefs, s->machine);
+    const plan sliced = with_slices(p, s->machine);
+    if (sliced.slicers != p.slicers && slices_panels(&sliced))
+        try_routes(s, sliced);
     try_routes(s, p);
     while (p.block > narrowest) {
         p.block = round_up(p.block / 2, narrowest);

@@ -1,6 +1,7 @@
 #include "plan/sizing.h"
 
 #include "device/tuning.h"
+#include "plan/costs.h"
 #include "plan/estimate.h"
 #include "plan/layout.h"
 
@@ -39,6 +40,7 @@ plan least_plan(job j, preferences prefs, const machine *m, bigeig_method method
         p.slab = even_slab(j.columns, ranks, prefs.slab ? prefs.slab : SLAB_STEP);
         if (!one_stage && j.columns)
             p.turns = prefs.turns ? (int)prefs.turns : least_memory_turns(&p);
+        p.slicers = (int)min64(prefs.slicers, ranks);
     }
     return p;
 }
@@ -130,6 +132,16 @@ void choose_overlap(plan *p, preferences prefs, const machine *m) {
     other.tail = p->slab / 4 / SLAB_STEP * SLAB_STEP;
     if (!prefs.tail && (p->job.to_callback || m->nodes))
         keep_if_faster(p, &other, m);
+}
+
+/* Slices cost two trips over the links and a second factorization. With NVLink, that pays where
+ * half of a panel would be off the chip. */
+plan with_slices(plan p, const machine *m) {
+    if (m->fast_links && !p.slicers) {
+        p.slicers = (int)min64(hardware_of(m, p.ranks).per_node, p.ranks);
+        p.sliced_rows = 2 * on_chip_rows(p.job.type);
+    }
+    return p;
 }
 
 plan with_samples(plan p, preferences prefs) {

@@ -23,6 +23,15 @@ typedef struct {
     product_space product;
 } generalized_space;
 
+/* For panels that are factored in slices. */
+typedef struct {
+    int ranks;          /* that share a panel, at most; 1 if none is sliced */
+    int64_t least_rows; /* of all its slices together */
+    view own;           /* this rank's slice of the block column */
+    view v, t, sent;
+    view gathered, short_panel, short_v; /* on the owner */
+} slice_space;
+
 typedef struct {
     /* [V W] and [W V] of each panel in a block column, side by side. Block columns take the two of
      * each alternately. A lone rank is done with one before it needs the other, so they coincide.
@@ -30,6 +39,7 @@ typedef struct {
     view vw[2], wv[2];
     view vt, small, gram, sum, panel_work;
     product_space product;
+    slice_space slices;
 } band_space;
 
 typedef struct {

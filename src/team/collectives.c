@@ -2,11 +2,17 @@
  * bottleneck. */
 #include "team/collectives.h"
 
-view slice_of(view data, int ranks, int index) {
-    const int64_t total = max64(data.rows, data.cols);
-    const int64_t first = part_start(total, ranks, index),
-                  count = part_start(total, ranks, index + 1) - first;
-    return data.rows >= data.cols ? view_rows(data, first, count) : view_cols(data, first, count);
+view row_slice(view data, int count, int index) {
+    const int64_t first = part_start(data.rows, count, index);
+    return view_rows(data, first, part_start(data.rows, count, index + 1) - first);
+}
+
+/* The part of `data` that a rank sums or passes on. It is cut across the longer side. */
+static view slice_of(view data, int ranks, int index) {
+    const int64_t first = part_start(data.cols, ranks, index);
+    return data.rows >= data.cols
+               ? row_slice(data, ranks, index)
+               : view_cols(data, first, part_start(data.cols, ranks, index + 1) - first);
 }
 
 int64_t sum_scratch_entries(int64_t rows, int64_t cols, int ranks) {
@@ -60,6 +66,38 @@ static handoff pass_step(const exchange *e, int index, int step) {
 
 void pass_on(rank *r, int from, int to, view data) {
     run_exchange(r, STREAM_COMPUTE, &(exchange){pass_step, r->count, 1, from, to, .data = data});
+}
+
+/* The root is `first`, and serves one rank in each step. It comes to itself after the last. */
+static handoff scatter_step(const exchange *e, int index, int step) {
+    const int place = (e->first - e->among.first + step + 1) % e->among.count,
+              peer = e->among.first + place;
+    return (handoff){index == e->first ? peer : NOBODY, index == peer ? e->first : NOBODY,
+                     row_slice(e->dealt, e->among.count, place), e->data};
+}
+
+static handoff gather_rows_step(const exchange *e, int index, int step) {
+    const handoff out = scatter_step(e, index, step);
+    return (handoff){out.from, out.to, out.received, out.sent};
+}
+
+static void exchange_slices(rank *r, exchange e) {
+    e.ranks = r->count;
+    e.steps = e.among.count - 1;
+    const handoff kept = e.step(&e, r->index, e.steps);
+    if (r->index == e.first)
+        copy(r->device, kept.received, kept.sent);
+    run_exchange(r, STREAM_COMPUTE, &e);
+}
+
+void scatter_rows(rank *r, rank_range among, int root, view whole, view slice) {
+    exchange_slices(r,
+                    (exchange){scatter_step, .first = root, .data = slice, whole, .among = among});
+}
+
+void gather_rows(rank *r, rank_range among, int root, view slice, view whole) {
+    exchange_slices(
+        r, (exchange){gather_rows_step, .first = root, .data = slice, whole, .among = among});
 }
 
 /* `first` is the height. The last step is the rank's own part, which needs no exchange. */

@@ -20,12 +20,17 @@ view broadcast_from(rank *r, stream s, int root, view source, bool spilled, view
 /* Rank `to` gets rank `from`'s data. */
 void pass_on(rank *r, int from, int to, view data);
 
+/* One of so many even parts of a matrix's rows. */
+view row_slice(view data, int count, int index);
+
+/* Each rank of a range gets its row_slice of the root's `whole`, or gives it. The root is in the
+ * range. The other ranks make the call too, and their views are ignored. */
+void scatter_rows(rank *r, rank_range among, int root, view whole, view slice);
+void gather_rows(rank *r, rank_range among, int root, view slice, view whole);
+
 /* The ranks hold even parts of a matrix's columns, `own`. Each gets `height` of its rows instead,
  * or as many as are left. */
 void all_to_all(rank *r, view own, int64_t height, view rows);
-
-/* The part of `data` that a rank sums. */
-view slice_of(view data, int ranks, int index);
 
 /* Entries of scratch that a sum over such data needs. */
 int64_t sum_scratch_entries(int64_t rows, int64_t cols, int ranks);

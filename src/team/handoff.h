@@ -8,6 +8,21 @@
 
 enum { NOBODY = -1 };
 
+/* Consecutive ranks, such as those of a node. */
+typedef struct {
+    int first, count;
+} rank_range;
+
+/* Of so many `ranks`, cut into ranges of `size` and a shorter rest, the range with this one. */
+static inline rank_range range_around(int index, int size, int ranks) {
+    const int first = index / size * size;
+    return (rank_range){first, (int)min64(size, ranks - first)};
+}
+
+static inline bool is_among(rank_range range, int index) {
+    return index >= range.first && index < range.first + range.count;
+}
+
 /* If rank a's `to` is b, then in the same step b's `from` is a, and the two views have one shape.
  */
 typedef struct {
@@ -21,7 +36,8 @@ struct exchange {
     int ranks, steps;
     int first, others; /* the pattern's own parameters */
     view data, dealt;
-    view term; /* unless this is empty, what arrives lands here and is added to `received` */
+    view term;        /* unless this is empty, what arrives lands here and is added to `received` */
+    rank_range among; /* for a pattern that leaves the other ranks out */
 };
 
 #endif

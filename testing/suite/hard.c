@@ -59,27 +59,45 @@ static void low_rank(void) {
     }
 }
 
+/* With `steps`, the constant is only under the band of the first panel. */
+static known diagonal_and_constant(int64_t n, bool steps) {
+    const view a = zeros(ELEMENT_D, n, n);
+    for (int64_t j = 0; j < n; j++)
+        for (int64_t i = j; i < n; i++)
+            put(a, i, j, i == j ? 1.03 : !steps || (j < GPU_BAND && i >= j + GPU_BAND) ? 5e-4 : 0);
+    make_hermitian(a);
+    return (known){.a = a};
+}
+
 /* Each panel's reflectors are nearly parallel, or would be if its rounding errors were reflected.
  * With a large diagonal, any error in their inner products shows in the eigenvalues. */
 static void repeated_rows(void) {
     for (int64_t nth = 0; nth < 8; nth++) {
         const scope one = begin_scope();
         const bool steps = nth / 2 % 2;
-        const int64_t n = nth < 4 ? 365 : 320;
-        const view a = zeros(ELEMENT_D, n, n);
-        for (int64_t j = 0; j < n; j++)
-            for (int64_t i = j; i < n; i++)
-                put(a, i, j,
-                    i == j                                          ? 1.03
-                    : !steps || (j < GPU_BAND && i >= j + GPU_BAND) ? 5e-4
-                                                                    : 0);
-        make_hermitian(a);
-        const eigenproblem p =
-            known_problem(steps ? "diagonal and steps" : "diagonal and a constant",
-                          nth % 2 ? ELEMENT_D : ELEMENT_S, (known){.a = a});
+        const eigenproblem p = known_problem(
+            steps ? "diagonal and steps" : "diagonal and a constant",
+            nth % 2 ? ELEMENT_D : ELEMENT_S, diagonal_and_constant(nth < 4 ? 365 : 320, steps));
         solve_and_check((rig){1, {.method = BIGEIG_METHOD_TWO_STAGE}, 0}, &p,
                         (request){'V', .uplo = 'L'});
         solve_and_check(one_stage_rig(), &p, (request){'V', .uplo = 'L'});
+        end_scope(one);
+    }
+}
+
+/* With a GPU's band. Four devices share panels as three and one, as two and two, or all together.
+ */
+static void sliced_panels(void) {
+    enum { N = 645 };
+    const known kinds[] = {diagonal_and_constant(N, false), diagonal_and_constant(N, true),
+                           all_ones(N), minimum_matrix(N)};
+    for (int64_t nth = 0; nth < (gpu_cases ? 16 : 6); nth++) {
+        const scope one = begin_scope();
+        const rig r = {
+            4, {.method = BIGEIG_METHOD_TWO_STAGE, .block = GPU_TILE, .slicers = 2 + nth % 3}, 0};
+        const eigenproblem p = known_problem(scoped_text("kind %d", (int)nth % 4),
+                                             type_at(nth + nth / 4), kinds[nth % 4]);
+        solve_and_check(r, &p, (request){'V', .uplo = 'L'});
         end_scope(one);
     }
 }
@@ -293,6 +311,7 @@ static void range_through_equal_values(void) {
 int main(int argc, char **argv) {
     static const test tests[] = {TEST(low_rank),
                                  TEST(repeated_rows),
+                                 TEST(sliced_panels),
                                  TEST(constant_blocks),
                                  TEST(nothing_to_eliminate),
                                  TEST(heavy_deflation),

@@ -72,14 +72,14 @@ static void solves_and_failures(void) {
 /* NCCL's collectives would wait for the worker that is left out. */
 static void some_of_the_workers(void) {
     pose_as_host(world_rank);
-    const rig r = small_rig(world_size);
-    bigeig_context *ctx = context_over_nccl(r, TRANSPORT_NCCL);
+    const rig fewer = small_rig(world_size - 1);
+    bigeig_context *ctx = context_over_nccl((rig){world_size, fewer.prefs, 0}, TRANSPORT_NCCL);
     const eigenproblem p = problem_for_all(ELEMENT_D, 0);
     ctx->settings.device_memory = world_rank == world_size - 1 ? 1 : 0;
     const eigen_call c = solve_on_grids(ctx, MPI_COMM_WORLD, &p, with_vectors);
     EXPECT(ctx->cluster->nccl && ctx->last_solve.plan.ranks == world_size - 1);
     if (world_rank == 0)
-        expect_same_on_threads(small_rig(world_size - 1), &c);
+        expect_same_on_threads(fewer, &c);
 }
 
 /* What docs/mpi.md allows beyond the timeout. */

@@ -18,11 +18,11 @@ static void run_trial(rank *r, void *argument) {
     const trial *e = argument;
     const view mine = e->before[r->index];
     const int64_t rows = mine.rows, cols = mine.cols;
-    arena memory = job_memory(r, 4 * (rows + 32) * (cols + 1) * element_bytes(e->type) + 4096);
+    arena memory = job_memory(r, 5 * (rows + 32) * (cols + 1) * element_bytes(e->type) + 4096);
     const view landing = take_packed(&memory, 0, e->type, rows, cols),
                data = take_matrix(&memory, 0, e->type, rows, cols),
-               spare =
-                   take_packed(&memory, 0, e->type, sum_scratch_entries(rows, cols, r->count), 1);
+               spare = take_packed(&memory, 0, e->type,
+                                   rows * cols + sum_scratch_entries(rows, cols, r->count), 1);
     zero(r->device, data);
     upload(r, landing, mine);
     copy(r->device, data, landing);
@@ -85,6 +85,32 @@ static void check_pass(const trial *e, int i) {
 }
 void passing_on(void) {
     for_trials(run_pass, check_pass);
+}
+
+/* Ranks in threes. Each doubles its slice of the root's data, and gives it back. The ranks outside
+ * the root's three keep what they have. */
+static rank_range roots_range(const trial *e) {
+    return range_around(e->root, 3, e->ranks);
+}
+static void run_slices(rank *r, const trial *e, view data, view spare) {
+    const rank_range among = roots_range(e);
+    const view slice =
+        is_among(among, r->index)
+            ? packed_like(spare, row_slice(data, among.count, r->index - among.first))
+            : (view){0};
+    scatter_rows(r, among, e->root, data, slice);
+    scale(r->device, slice, 1);
+    gather_rows(r, among, e->root, slice, data);
+}
+static void check_slices(const trial *e, int i) {
+    if (i == e->root)
+        expect(norm_max(difference(difference(e->after[i], e->before[i]), e->before[i])) == 0,
+               "the root's data is not doubled");
+    else if (!is_among(roots_range(e), i))
+        expect(same_bits(e->after[i], e->before[i]), "rank %d has other data", i);
+}
+void slices_of_rows(void) {
+    for_trials(run_slices, check_slices);
 }
 
 static void run_sum(rank *r, const trial *e, view data, view spare) {

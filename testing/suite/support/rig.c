@@ -35,7 +35,9 @@ rig small_rig(int64_t devices) {
                   150,
                   .part_entries = 6400,
                   .tail = 40};
-    return (rig){devices, gpu_cases ? on_gpu : on_cpu, 0};
+    rig r = {devices, gpu_cases ? on_gpu : on_cpu, 0};
+    r.prefs.slicers = devices == 3 || devices > 4 ? 3 : 0;
+    return r;
 }
 
 rig direct_rig(void) {

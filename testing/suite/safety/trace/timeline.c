@@ -47,10 +47,12 @@ static double duration(const device *d, const operation *op) {
     const costs *price = now.prices;
     const view result = op->views[0];
     if (op->code == OP_FACTOR_PANEL)
-        return price->panel_seconds + (double)result.rows * price->panel_row_seconds +
-               off_chip_seconds(result.type, (double)result.rows);
-    const bool with_block = op->code == OP_TRSM && op->right; /* once for each block column */
+        return price->panel_seconds + off_chip_seconds(result.type, (double)result.rows);
+    const bool with_block = op->code == OP_TRSM && op->right, /* once for each block column */
+        with_panel = d->stage == BIGEIG_STAGE_BAND && op->code == OP_GEMM &&
+                     op->alpha.re == -0.5; /* makes W */
     return (double)operation_flops(op) * price->seconds_per_flop[d->stage] +
+           (with_panel ? (double)result.rows * price->panel_row_seconds : 0) +
            (with_block ? (double)result.rows * price->block_seconds[d->stage] : 0);
 }
 
