@@ -30,7 +30,9 @@ static void *copy_strips(void *argument) {
     const int64_t width = ceil_div(STRIP_BYTES, c->to.rows * element_bytes(c->to.type));
     for (int64_t first; (first = atomic_fetch_add(&c->next, width)) < c->to.cols;) {
         const int64_t count = min64(width, c->to.cols - first);
-        copy_on_host(view_cols(c->to, first, count), view_cols(c->from, first, count));
+        const view to = view_cols(c->to, first, count), from = view_cols(c->from, first, count);
+        if (to.data && from.data) /* a view of no entries has no address */
+            copy_on_host(to, from);
     }
     return NULL;
 }

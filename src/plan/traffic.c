@@ -24,7 +24,7 @@ double nccl_seconds(const hardware *h, int ranks, bool sum, double bytes) {
     const double nodes = node_count(h, ranks), crossings = nodes > 1 ? nodes : 0,
                  inside = h->link.bytes_per_second,
                  rate =
-                     crossings ? fmin(inside, h->per_node * network_link.bytes_per_second) : inside,
+                     nodes > 1 ? fmin(inside, h->per_node * network_link.bytes_per_second) : inside,
                  hop = inside > pcie_link.bytes_per_second ? nvlink_hop : pcie_hop,
                  laps = sum ? 2 - 2.0 / ranks : 1;
     return call_seconds + 2 * bytes / packing_rate +

@@ -31,7 +31,7 @@ static char *map_buffer(const shared_buffer *b) {
 void share_buffers(cluster *c, int node) {
     shared_buffer *mine = &c->buffers[c->net->index];
     *mine = (shared_buffer){node, getpid(), .file = -1,
-                            .bytes = c->team->size * MAX_COPIERS * piece_bytes(c->team->kind)};
+                            .bytes = piece_bytes(c->team->kind) * MAX_COPIERS * c->team->size};
     int64_t unreachable = getrandom(&mine->token, sizeof mine->token, 0) < 0;
     char name[32];
     snprintf(name, sizeof name, "%" PRIx64, mine->token);

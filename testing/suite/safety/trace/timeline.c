@@ -73,7 +73,7 @@ static void note_wait(device *d, int event) {
     note(WAIT, 0, event, 0);
 }
 static void note_drain(device *d) {
-    note(DRAIN, 0, d->stage, 0);
+    note(DRAIN, 0, (int)d->stage, 0);
 }
 
 static void note_piece(const array *a, rank *r, int copier, direction way, int64_t row, int64_t col,
