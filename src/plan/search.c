@@ -161,7 +161,7 @@ static void try_routes(search *s, plan exact) {
 static void try_blocks(search *s, plan p) {
     const int64_t narrowest = narrowest_block(&p, s->prefs, s->machine);
     const plan sliced = with_slices(p, s->machine);
-    if (sliced.slicers != p.slicers && slices_panels(&sliced))
+    if (!s->prefs.slicers && slices_panels(&sliced))
         try_routes(s, sliced);
     try_routes(s, p);
     while (p.block > narrowest) {

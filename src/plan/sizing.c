@@ -137,10 +137,8 @@ void choose_overlap(plan *p, preferences prefs, const machine *m) {
 /* Slices cost two trips over the links and a second factorization. With NVLink, that pays where
  * half of a panel would be off the chip. */
 plan with_slices(plan p, const machine *m) {
-    if (m->fast_links && !p.slicers) {
-        p.slicers = (int)min64(hardware_of(m, p.ranks).per_node, p.ranks);
-        p.sliced_rows = 2 * on_chip_rows(p.job.type);
-    }
+    p.slicers = m->fast_links ? (int)min64(hardware_of(m, p.ranks).per_node, p.ranks) : 0;
+    p.sliced_rows = 2 * on_chip_rows(p.job.type);
     return p;
 }
 

@@ -68,7 +68,15 @@ void pass_on(rank *r, int from, int to, view data) {
     run_exchange(r, STREAM_COMPUTE, &(exchange){pass_step, r->count, 1, from, to, .data = data});
 }
 
-/* The root is `first`, and serves one rank in each step. It comes to itself after the last. */
+/* For a pattern in which the step after the last is what a rank hands to itself. That is a copy. */
+static void exchange_with_own_part(rank *r, const exchange *e) {
+    const handoff kept = e->step(e, r->index, e->steps);
+    if (kept.from != NOBODY)
+        copy(r->device, kept.received, kept.sent);
+    run_exchange(r, STREAM_COMPUTE, e);
+}
+
+/* The root is `first`, and serves one rank in each step. */
 static handoff scatter_step(const exchange *e, int index, int step) {
     const int place = (e->first - e->among.first + step + 1) % e->among.count,
               peer = e->among.first + place;
@@ -81,26 +89,17 @@ static handoff gather_rows_step(const exchange *e, int index, int step) {
     return (handoff){out.from, out.to, out.received, out.sent};
 }
 
-static void exchange_slices(rank *r, exchange e) {
-    e.ranks = r->count;
-    e.steps = e.among.count - 1;
-    const handoff kept = e.step(&e, r->index, e.steps);
-    if (r->index == e.first)
-        copy(r->device, kept.received, kept.sent);
-    run_exchange(r, STREAM_COMPUTE, &e);
-}
-
 void scatter_rows(rank *r, rank_range among, int root, view whole, view slice) {
-    exchange_slices(r,
-                    (exchange){scatter_step, .first = root, .data = slice, whole, .among = among});
+    exchange_with_own_part(r, &(exchange){scatter_step, r->count, among.count - 1, root,
+                                          .data = slice, whole, .among = among});
 }
 
 void gather_rows(rank *r, rank_range among, int root, view slice, view whole) {
-    exchange_slices(
-        r, (exchange){gather_rows_step, .first = root, .data = slice, whole, .among = among});
+    exchange_with_own_part(r, &(exchange){gather_rows_step, r->count, among.count - 1, root,
+                                          .data = slice, whole, .among = among});
 }
 
-/* `first` is the height. The last step is the rank's own part, which needs no exchange. */
+/* `first` is the height. */
 static handoff all_to_all_step(const exchange *e, int index, int step) {
     const int ahead = (index + step + 1) % e->ranks,
               behind = (index + e->ranks - step - 1) % e->ranks;
@@ -114,10 +113,8 @@ static handoff all_to_all_step(const exchange *e, int index, int step) {
 }
 
 void all_to_all(rank *r, view own, int64_t height, view rows) {
-    const exchange e = {all_to_all_step, r->count, r->count - 1, (int)height, .data = own, rows};
-    const handoff kept = all_to_all_step(&e, r->index, e.steps);
-    copy(r->device, kept.received, kept.sent);
-    run_exchange(r, STREAM_COMPUTE, &e);
+    exchange_with_own_part(
+        r, &(exchange){all_to_all_step, r->count, r->count - 1, (int)height, .data = own, rows});
 }
 
 static handoff sum_step(const exchange *e, int index, int step) {
