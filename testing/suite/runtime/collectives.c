@@ -113,15 +113,19 @@ void slices_of_rows(void) {
     for_trials(run_slices, check_slices);
 }
 
+/* No more than a sum says that it needs. */
+static view scratch_for(const rank *r, view data, view spare) {
+    return view_rows(spare, 0, sum_scratch_entries(data.rows, data.cols, r->count));
+}
 static void run_sum(rank *r, const trial *e, view data, view spare) {
     (void)e;
-    sum_all(r, data, spare);
+    sum_all(r, data, scratch_for(r, data, spare));
 }
 static void run_sums_beside(rank *r, const trial *e, view data, view spare) {
     (void)e;
     const view left = view_cols(data, 0, data.cols / 2);
-    start_sum(r, left, spare);
-    start_sum(r, view_cols(data, left.cols, data.cols - left.cols), spare);
+    start_sum(r, left, scratch_for(r, data, spare));
+    start_sum(r, view_cols(data, left.cols, data.cols - left.cols), scratch_for(r, data, spare));
     finish_collectives(r);
 }
 static void check_sum(const trial *e, int i) {
