@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(bigeig VERSION 0.1.0 LANGUAGES C
+project(bigeig VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Dense symmetric and Hermitian eigenproblems on GPUs")
 
 option(BIGEIG_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})

@@ -55,6 +55,17 @@ static void cuda_resume(device *d) {
                      d->gpu);
 }
 
+/* An H100 has 132 multiprocessors at 1980 MHz. Each makes 128 multiply-adds in a cycle: in single
+ * precision, or with its tensor cores in double. The A100 and B200 make half as many in double. */
+static card_rates rates_of(device *d, const struct cudaDeviceProp *card) {
+    int kilohertz = 0, ratio = 2;
+    CUDA_CALL(d, cudaDeviceGetAttribute, &kilohertz, cudaDevAttrClockRate, d->gpu);
+    CUDA_CALL(d, cudaDeviceGetAttribute, &ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio,
+              d->gpu);
+    return (card_rates){(float)card->multiProcessorCount * (float)kilohertz / (132 * 1980e3F),
+                        (card->major == 9 ? 2.0F : 1.0F) / (float)ratio, card->major >= 8};
+}
+
 static void cuda_open(device *d) {
     cuda_state *state = d->state = calloc(1, sizeof *state);
     if (!state) {
@@ -80,6 +91,7 @@ static void cuda_open(device *d) {
     state->capability = built_for;
     state->most_kept_bytes =
         max64(SMALL_BLOCK_BYTES, (int64_t)properties.totalGlobalMem / 128) / d->sharers;
+    d->rates = rates_of(d, &properties);
     d->shares_host = properties.integrated;
     state->processors = properties.multiProcessorCount;
     state->shared_bytes = (int)min64((int64_t)properties.sharedMemPerBlockOptin, their_limit);
@@ -125,6 +137,7 @@ static void cuda_run(device *d, stream s, const operation *op) {
         [OP_FACTOR_PANEL] = launch_factor_panel,
         [OP_CHASE] = launch_chase,
         [OP_APPLY_WAVE] = launch_apply_wave,
+        [OP_FORM_BUNDLES] = launch_form_bundles,
         [OP_SOLVE_MERGES] = launch_solve_merges,
         [OP_MERGE_COLUMNS] = launch_merge_columns,
         [OP_DESCEND] = launch_descend,
@@ -140,7 +153,7 @@ static void cuda_run(device *d, stream s, const operation *op) {
     };
     state_of(d)->used[s] = true;
     const gpu card = card_on(d, s);
-    launcher *const kernel = suits_split_gemm(&card, op) ? launch_split_gemm : kernels[op->code];
+    launcher *const kernel = kernels[op->code];
     if (kernel)
         cuda_check(d, kernel(&card, op), operation_name(op->code));
     else if (op->code == OP_GEMM)

@@ -11,9 +11,8 @@
 //
 // A thread holds every 16th row and column of D and of B. They are a ring, in which the row and the
 // column that enter take the places of those that leave.
+#include "chase.cuh"
 #include "mailbox.cuh"
-
-#include <cuda/atomic>
 
 namespace {
 
@@ -24,14 +23,6 @@ using counter = cuda::atomic_ref<int32_t, cuda::thread_scope_device>;
 template <class T> struct window_post {
     mailbox<T> reflector[BAND], column[BAND + 1];
     int32_t stored; // the window is in the band as this sweep needs it
-};
-
-template <class T> struct chase_job {
-    T *band, *tiles;
-    const int64_t *origins;
-    window_post<T> *posts;
-    sweep_shape shape;
-    int first, end, batch;
 };
 
 // The vectors are in the ring's order, but for `first_column`.
@@ -277,7 +268,7 @@ template <class T> struct task {
     step_memory<T> &s;
     int k, first, end;
     const int gone = int(job.shape.n) - 1 - k * BAND; // the first sweep with no step k
-    window_post<T> *const post = job.posts + k;
+    window_post<T> *const post = reinterpret_cast<window_post<T> *>(job.work) + k;
     T *kept = nullptr;
 
     DEVICE T *column(int j) const {
@@ -354,8 +345,9 @@ template <class T> struct task {
 
 // The thread blocks take the windows of one batch after another in rotation.
 template <class T>
-__global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 1 : 2) void chase(chase_job<T> job) {
+__global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 1 : 2) void chase(chase_job<T> jobs) {
     __shared__ step_memory<T> s;
+    const chase_job<T> job = jobs.for_band(blockIdx.y);
     int k = blockIdx.x;
     for (int first = job.first; first < job.end; first += job.batch) {
         const int windows = (int(job.shape.n) - 2 - first) / BAND + 1;
@@ -372,24 +364,14 @@ __global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 1 : 2) void chase(chase_
 // order of a sweep's sums depends on its place in the ring. Batches are whole turns of it, so the
 // bits are the same wherever the chase is cut into parts.
 cudaError_t launch_chase(const gpu *g, const operation *op) {
-    cudaMemsetAsync(op->chase.work.data, 0, size_t(view_bytes(op->chase.work)), g->stream);
+    if (op->shape.sweeps.band != BAND)
+        return launch_wide_chase(g, op);
     return with_type(op->chase.band.type, [&](auto zero) {
         using T = decltype(zero);
         static_assert(sizeof(window_post<T>) <= CHASE_POST_ENTRIES * sizeof(T));
-        int each = 0;
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, chase<T>, THREADS, 0);
-        const int resident = each * g->processors, most = max(resident / 2 - 2, 1);
-        chase_job<T> job = {array_of<T>(op->chase.band),
-                            view_empty(op->chase.tiles) ? nullptr : array_of<T>(op->chase.tiles),
-                            array_of<int64_t>(op->chase.origins),
-                            array_of<window_post<T>>(op->chase.work),
-                            op->shape.sweeps,
-                            int(op->first),
-                            int(op->end),
-                            most < SIDE ? most : most / SIDE * SIDE};
-        void *arguments[] = {&job};
-        cudaLaunchCooperativeKernel((const void *)chase<T>,
-                                    unsigned(min64(resident, group_steps(&job.shape, 0) + 2)),
-                                    THREADS, arguments, 0, g->stream);
+        const int resident = resident_blocks(g, chase<T>, THREADS, 0),
+                  most = max(resident / 2 - 2, 1);
+        chase_bands(g, op, chase<T>, THREADS, 0, group_steps(&op->shape.sweeps, 0) + 2,
+                    most < SIDE ? most : most / SIDE * SIDE);
     });
 }

@@ -24,7 +24,7 @@ DEVICE void multiply_slot(tile_sum<W> (&sums)[2][tiling<T>::WARP_TILES], const T
     };
     const T *x = slot + S::SIZE + warp / 4 * 32 * S::INNER_PITCH;
     if constexpr (SPLIT) {
-        multiply_split<TRANSPOSED, false>(sums, slot, slot + S::SIZE, split_x<T>);
+        multiply_split<TRANSPOSED>(sums, slot, slot + S::SIZE, split_x<T>);
     } else if constexpr (ON_TENSOR_CORES<T>) {
 #pragma unroll
         for (int k = 0; k < S::DEPTH; k += 8) {

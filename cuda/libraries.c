@@ -30,12 +30,23 @@ static bool solver_check(device *d, cusolverStatus_t status, const char *call) {
 #define BLAS_CALL(d, function, ...) blas_check(d, vendor.function(__VA_ARGS__), #function)
 #define SOLVER_CALL(d, function, ...) solver_check(d, vendor.function(__VA_ARGS__), #function)
 
+/* cuBLAS 13.1 brought the emulation. The headers of the build may be older. */
+enum { FIRST_VERSION_TO_EMULATE = 130100, EMULATED_MATH = 8 };
+
+/* This variable makes the emulation round its factors to a fixed number of bits. */
+static bool has_fixed_mantissa(void) {
+    return getenv("CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT");
+}
+
 void open_libraries(device *d) {
     cuda_state *state = state_of(d);
+    int version = 0;
     if (load_vendor(d) && BLAS_CALL(d, cublasCreate, &state->blas) &&
         BLAS_CALL(d, cublasSetStream, state->blas, state->streams[STREAM_COMPUTE]) &&
+        BLAS_CALL(d, cublasGetVersion, state->blas, &version) &&
         SOLVER_CALL(d, cusolverDnCreate, &state->solver))
         SOLVER_CALL(d, cusolverDnSetStream, state->solver, state->streams[STREAM_COMPUTE]);
+    d->rates.emulates &= version >= FIRST_VERSION_TO_EMULATE && !has_fixed_mantissa();
 }
 
 void close_libraries(device *d) {
@@ -55,11 +66,17 @@ void close_libraries(device *d) {
 /* Variables of the environment can make cuBLAS's default mode round its factors: to TF32, or to
  * fixed point with few bits. Its pedantic mode obeys none of them. That costs nothing in single
  * precision, but a sixth of the speed in double. */
-static void keep_precision(device *d, element type) {
-    const bool pedantic =
-        is_single(type) || getenv("CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT");
+static void set_arithmetic(device *d, element type, bool emulated) {
     BLAS_CALL(d, cublasSetMathMode, state_of(d)->blas,
-              pedantic ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH);
+              is_single(type) || has_fixed_mantissa() ? CUBLAS_PEDANTIC_MATH
+              : emulated                              ? (cublasMath_t)EMULATED_MATH
+                                                      : CUBLAS_DEFAULT_MATH);
+}
+
+/* Only then may cuBLAS emulate. It does so where it expects to gain, with as many bits as the
+ * factors need to be as accurate as without. */
+static bool is_emulated(const device *d, const operation *op) {
+    return d->rates.emulates && !is_single(op->product.c.type) && !view_empty(op->product.work);
 }
 
 /* A real number is the first half of a complex one. */
@@ -84,7 +101,7 @@ static cublasOperation_t blas_trans(char trans, element type) {
 enum { LEAST_FOR_3M = 512 };
 
 static void call_gemm(device *d, const operation *op) {
-    keep_precision(d, op->product.c.type);
+    set_arithmetic(d, op->product.c.type, is_emulated(d, op));
     const view a = op->product.a, b = op->product.b, c = op->product.c;
     blas_scalar alpha = scalar_of(op->alpha, c.type), beta = scalar_of(op->beta, c.type);
     const cublasOperation_t trans_a = blas_trans(op->trans_a, c.type),
@@ -94,7 +111,7 @@ static void call_gemm(device *d, const operation *op) {
         TYPED_BLAS_CALL(d, c.type, gemv, trans_a, a.rows, a.cols, (void *)&alpha, (void *)a.data,
                         a.ld, (void *)b.data, trans_b == CUBLAS_OP_N ? 1 : b.ld, (void *)&beta,
                         (void *)c.data, 1);
-    else if (c.type == ELEMENT_Z && min64(c.rows, c.cols) >= LEAST_FOR_3M)
+    else if (c.type == ELEMENT_Z && min64(c.rows, c.cols) >= LEAST_FOR_3M && !is_emulated(d, op))
         BLAS_CALL(d, cublasZgemm3m_64, state_of(d)->blas, trans_a, trans_b, c.rows, c.cols, terms,
                   (void *)&alpha, (void *)a.data, a.ld, (void *)b.data, b.ld, (void *)&beta,
                   (void *)c.data, c.ld);
@@ -117,42 +134,71 @@ static view applied_part(view v, char trans, int64_t row, int64_t col, int64_t r
     return trans == 'N' ? view_part(v, row, col, rows, cols) : view_part(v, col, row, cols, rows);
 }
 
-/* Cuts the sums of a product whose result needs no cutting. */
-static void gemm_in_sums(device *d, operation op) {
-    const view a = op.product.a, b = op.product.b, c = op.product.c;
-    const int64_t terms = op.trans_a == 'N' ? a.cols : a.rows,
-                  ld = max64(op.trans_a == 'N' ? a.ld : 1, op.trans_b == 'N' ? 1 : b.ld),
-                  depth = columns_per_call(max64(terms, 1), ld);
-    for (int64_t first = 0; first < max64(terms, 1); first += depth) {
-        const int64_t count = min64(depth, terms - first);
-        op.product.a = applied_part(a, op.trans_a, 0, first, c.rows, count);
-        op.product.b = applied_part(b, op.trans_b, first, 0, count, c.cols);
-        call_gemm(d, &op);
-        op.beta = (number){1, 0};
+typedef struct {
+    int64_t rows, cols, terms;
+} gemm_size;
+
+/* Halves the longest side that the work space depends on. The emulation needs less for longer sums
+ * than for a larger result, up to 8192 terms. */
+static gemm_size within_work(gemm_size piece, const operation *op) {
+    const element type = op->product.c.type;
+    while (gemm_work_bytes(type, piece.rows, piece.cols, piece.terms) >
+           view_bytes(op->product.work)) {
+        int64_t *longest = piece.rows > piece.cols && !is_single(type) ? &piece.rows : &piece.cols;
+        longest = piece.terms > min64(2 * *longest, 8192) ? &piece.terms : longest;
+        *longest = round_up(*longest / 2, GPU_BAND);
     }
+    return piece;
 }
 
+static void call_split_gemm(device *d, const operation *op) {
+    const gpu card = card_on(d, STREAM_COMPUTE);
+    cuda_check(d, launch_split_gemm(&card, op), "split_gemm");
+}
+
+static void gemm_in_pieces(device *d, const operation *op, gemm_size all, gemm_size piece,
+                           void (*call)(device *, const operation *)) {
+    for (int64_t col = 0; col < all.cols; col += piece.cols)
+        for (int64_t row = 0; row < all.rows; row += piece.rows)
+            for (int64_t first = 0; first < max64(all.terms, 1); first += piece.terms) {
+                const int64_t rows = min64(piece.rows, all.rows - row),
+                              cols = min64(piece.cols, all.cols - col),
+                              terms = min64(piece.terms, all.terms - first);
+                operation part = *op;
+                part.product.c = view_part(op->product.c, row, col, rows, cols);
+                part.product.a = applied_part(op->product.a, op->trans_a, row, first, rows, terms);
+                part.product.b = applied_part(op->product.b, op->trans_b, first, col, terms, cols);
+                part.beta = first ? (number){1, 0} : op->beta;
+                call(d, &part);
+            }
+}
+
+/* Setting the stream again takes the work space back from cuBLAS. */
 void run_gemm(device *d, const operation *op) {
-    const view a = op->product.a, b = op->product.b, c = op->product.c;
-    const int64_t terms = op->trans_a == 'N' ? a.cols : a.rows,
-                  height = columns_per_call(c.rows, op->trans_a == 'N' ? 1 : a.ld),
-                  width = columns_per_call(c.cols, op->trans_b == 'N' ? max64(b.ld, c.ld) : c.ld);
-    for (int64_t col = 0; col < c.cols; col += width)
-        for (int64_t row = 0; row < c.rows; row += height) {
-            const int64_t rows = min64(height, c.rows - row), cols = min64(width, c.cols - col);
-            operation part = *op;
-            part.product.c = view_part(c, row, col, rows, cols);
-            part.product.a = applied_part(a, op->trans_a, row, 0, rows, terms);
-            part.product.b = applied_part(b, op->trans_b, 0, col, terms, cols);
-            gemm_in_sums(d, part);
-        }
+    const cuda_state *state = state_of(d);
+    const view a = op->product.a, b = op->product.b, c = op->product.c, work = op->product.work;
+    const int64_t a_rows = op->trans_a == 'N' ? 1 : a.ld, a_terms = op->trans_a == 'N' ? a.ld : 1,
+                  b_cols = op->trans_b == 'N' ? b.ld : 1, b_terms = op->trans_b == 'N' ? 1 : b.ld;
+    const gemm_size all = {c.rows, c.cols, op->trans_a == 'N' ? a.cols : a.rows},
+                    piece = {columns_per_call(all.rows, a_rows),
+                             columns_per_call(all.cols, max64(b_cols, c.ld)),
+                             columns_per_call(max64(all.terms, 1), max64(a_terms, b_terms))};
+    const gpu card = card_on(d, STREAM_COMPUTE);
+    if (suits_split_gemm(&card, op)) {
+        gemm_in_pieces(d, op, all, within_work(all, op), call_split_gemm);
+    } else if (!is_emulated(d, op)) {
+        gemm_in_pieces(d, op, all, piece, call_gemm);
+    } else if (BLAS_CALL(d, cublasSetWorkspace, state->blas, work.data, (size_t)view_bytes(work))) {
+        gemm_in_pieces(d, op, all, within_work(piece, op), call_gemm);
+        BLAS_CALL(d, cublasSetStream, state->blas, state->streams[STREAM_COMPUTE]);
+    }
 }
 
 void run_trsm(device *d, const operation *op) {
     const view a = op->product.a, whole = op->product.c;
     const int64_t width = op->right ? whole.cols : columns_per_call(whole.cols, whole.ld);
     blas_scalar one = scalar_of((number){1, 0}, a.type);
-    keep_precision(d, a.type);
+    set_arithmetic(d, a.type, false);
     for (int64_t col = 0; col < whole.cols; col += width) {
         const view c = view_cols(whole, col, min64(width, whole.cols - col));
         TYPED_BLAS_CALL(d, c.type, trsm, op->right ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT,

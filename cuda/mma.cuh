@@ -102,18 +102,26 @@ DEVICE void order_with_copy_engine() {
 }
 #endif
 
+// Starts a copy of 16 bytes to shared memory. Those after the first `valid` are zeros.
+DEVICE void copy_some_async(void *to, const void *from, int valid) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address_of(to)), "l"(from),
+                 "r"(valid)
+                 : "memory");
+#else
+    (void)to, (void)from, (void)valid, __trap();
+#endif
+}
+
 // Starts a copy to shared memory, of zeros if the source does not exist.
 template <int BYTES> DEVICE void copy_async(void *to, const void *from, bool exists = true) {
 #if __CUDA_ARCH__ >= 800
-    const unsigned address = address_of(to);
     const int valid = exists ? BYTES : 0;
     if constexpr (BYTES == 16)
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(from),
-                     "r"(valid)
-                     : "memory");
+        copy_some_async(to, from, valid);
     else
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %3, %2;" ::"r"(address), "l"(from),
-                     "r"(valid), "n"(BYTES)
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %3, %2;" ::"r"(address_of(to)),
+                     "l"(from), "r"(valid), "n"(BYTES)
                      : "memory");
 #else
     using words = pack<int, BYTES / 4>;

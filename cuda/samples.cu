@@ -18,7 +18,7 @@ template <class T> struct sample_entry {
             return sum;
         for (int64_t t = colour; t < coefficient_count(&s); t += s.colours)
             if (const int64_t j = poles[t].coefficient - k * s.order; j >= 0 && j < s.order)
-                sum += factor * basis(i, k * basis_columns(&s) + j);
+                sum += factor * basis(k * s.order + i, j);
         return sum;
     }
 

@@ -1,108 +1,209 @@
 // c = alpha op(a) op(b) + beta c, by split products.
 //
-// A thread block owns 128 by 128 entries of c, and a warp 32 rows of 128 real or 64 complex
-// columns.
-#include "tiles.cuh"
+// b should be the smaller factor. One kernel splits it into the work space, and the other splits a
+// as it multiplies. Both see a real product: a complex term is two real ones, and so is a column.
+//
+// A thread block owns 128 by 128 real entries of c, and a warp 32 of their rows. A stage is 32
+// terms. Of each 16, lane 4 g + t has the four from 4 t on, in four rows.
+#include "split_products.cuh"
 
 namespace {
+
+constexpr int THREADS = 128, COLS = GPU_TILE, TERMS = SPLIT_TERMS, SLOTS = 3;
 
 // Thread blocks go through c in strips that are so many tiles high. Then those that run together
 // share their factors in the cache.
 constexpr int STRIP = 16;
 
-// A factor's tile, from those indices on.
-template <bool DOWN, class T>
-DEVICE void load_factor(T *tile, const matrix<T> &x, int64_t outer, int64_t inner) {
-    using S = tiling<T>;
-    const int64_t row = DOWN ? inner : outer, col = DOWN ? outer : inner;
-    load_tile<T, DOWN ? S::DEPTH : GPU_TILE, DOWN ? GPU_TILE : S::DEPTH>(
-        tile, DOWN ? S::INNER_PITCH : S::ROW_PITCH, &x(row, col), x.ld, int(x.rows - row),
-        int(x.cols - col));
+struct shape {
+    enum : int {
+        LEFTS = 2,
+        TILES = COLS / 8,
+        STEPS = TERMS / 16,
+        NEXT_LEFT = 0,
+        NEXT_TILE = 1,
+        NEXT_STEP = TILES
+    };
+};
+
+using quad = pack<float, 4>;
+
+struct right_stage {
+    right_factor factors[shape::STEPS][shape::TILES];
+};
+
+// A warp's part of a is 32 lines of 128 bytes, which run down the columns of a.
+struct stage {
+    right_stage b;
+    quad a[THREADS / 32][32][8];
+};
+
+// A thread block writes one stage of some columns, and a warp 8 of those columns.
+template <class T>
+__global__ void split_right(right_stage *to, matrix<T> b, bool adjoint_a, bool adjoint_b) {
+    constexpr int PARTS = parts_of<T>;
+    const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4, tile = threadIdx.x / 32;
+    const int64_t col = int64_t(blockIdx.y) * COLS + 8 * tile + g;
+    for (int step = 0; step < shape::STEPS; step++)
+        to[int64_t(blockIdx.y) * gridDim.x + blockIdx.x].factors[step][tile].set_lane(
+            split<2>([&](int q) {
+                const int64_t term = int64_t(blockIdx.x) * TERMS + 16 * step + 4 * t + q,
+                              i = (adjoint_b ? col : term) / PARTS,
+                              j = (adjoint_b ? term : col) / PARTS;
+                T x = i < b.rows && j < b.cols ? b(i, j) : T{};
+                x = adjoint_b ? conjugate(x) : x;
+                if (q % PARTS) // it meets the imaginary part of a
+                    x = make<T>(0, adjoint_a ? -1 : 1) * x;
+                return SPLIT_SCALE * (col % PARTS ? im(x) : re(x));
+            }));
 }
 
-template <class T> struct factor_memory {
-    T a[2][tiling<T>::SIZE], b[2][tiling<T>::SIZE];
-    split_tile<T, GPU_TILE> split_b;
-};
+template <class T, bool ADJOINT> struct lane_part {
+    static constexpr int PARTS = parts_of<T>, VECTOR = 4 / PARTS;
+    const int warp = threadIdx.x / 32, lane = threadIdx.x % 32, g = lane / 4, t = lane % 4;
+    const int64_t top = (int64_t(blockIdx.z) * gridDim.x + blockIdx.x) * THREADS + 32 * warp;
 
-template <class T> union gemm_memory {
-    factor_memory<T> factors;
-    T sums[GPU_TILE][GPU_TILE + tiling<T>::VECTOR]; // by columns, with no bank conflicts
-};
+    // Row i of the lanes with that g, counted from `top`.
+    static DEVICE int row(int g, int i) {
+        return (i / VECTOR * 8 + g) * VECTOR + i % VECTOR;
+    }
 
-// A thread stores a row of the sums, or half of a complex one.
-template <class T>
-DEVICE void store_sums(const matrix<T> &c, int64_t top, int64_t left, const gemm_memory<T> &memory,
-                       T alpha, T beta) {
-    constexpr int BATCH = 64 / parts_of<T>; // read together, so that their latencies overlap
-    const bool adds = re(beta) != 0 || im(beta) != 0;
-    const int row = threadIdx.x % GPU_TILE,
-              cols = top + row < c.rows ? int(min64(c.cols - left, GPU_TILE)) : 0;
-#pragma unroll 1
-    for (int first = threadIdx.x / GPU_TILE * BATCH; first < cols; first += 64) {
-        T *entry = &c(top + row, left + first), old[BATCH] = {};
-        const T *next = entry;
+    // The quads of a line change places, so that no access has bank conflicts.
+    static DEVICE int place(int line, int index) {
+        return index ^ (ADJOINT ? line / VECTOR % 2 * 4 : line / 4 % 4 * 2);
+    }
+
+    // Starts to copy a stage. Eight neighbouring lanes take a line, which makes it one request.
+    DEVICE void load(stage &to, const matrix<T> &a, int index) const {
+        const int64_t term = int64_t(index) * TERMS / PARTS;
+        const int parts = ADJOINT ? 1 : PARTS;
+        const int64_t down = (ADJOINT ? term : top) + lane % (8 * parts) * VECTOR,
+                      across = (ADJOINT ? top : term) + lane / (8 * parts);
+        const int bytes = max(0, min(int(a.rows - down), VECTOR)) * int(sizeof(T)),
+                  cols = int(a.cols - across);
+        const T *from = &a(down, across);
 #pragma unroll
-        for (int j = 0; j < BATCH; j++, next += c.ld)
-            if (adds && first + j < cols)
-                old[j] = *next;
+        for (int first = 0; first < 32; first += 4, from += 4 / parts * a.ld)
+            copy_some_async(&to.a[warp][first + lane / 8][place(first + lane / 8, lane % 8)], from,
+                            first / parts < cols ? bytes : 0);
+    }
+
+    // Its real term q of row i.
+    DEVICE float entry(const stage &from, int step, int i, int q) const {
+        const int line = ADJOINT ? row(g, i) : 16 * step + 4 * t + q / PARTS * PARTS + i / VECTOR;
+        const quad run = from.a[warp][line][place(line, ADJOINT ? 4 * step + t : g)];
+        return run.at[ADJOINT ? q : i % VECTOR * PARTS + q % PARTS];
+    }
+
+    // In each tile a lane has two runs of c: in two real columns, or in one complex column.
+    DEVICE void store(const matrix<T> &c, const float (&sums)[2][shape::TILES][4], T alpha,
+                      T beta) const {
+        constexpr int BATCH = 16; // read together, so that their latencies overlap
+        using run = pack<T, VECTOR>;
+        const int64_t first_row = top + row(g, 0),
+                      left = (int64_t(blockIdx.y) * COLS + 2 * t) / PARTS;
+        const int rows = int(c.rows - first_row), cols = int(c.cols - left);
+        const bool adds = re(beta) != 0 || im(beta) != 0;
+        T *corner = &c(first_row, left);
+        auto down = [](int k) { return row(0, k % PARTS * VECTOR); };
+        auto across = [](int k) { return (k / 2 * 8 + k % 2) / PARTS; };
 #pragma unroll
-        for (int j = 0; j < BATCH; j++, entry += c.ld) {
-            const T result = mad(alpha, memory.sums[first + j][row], beta * old[j]);
-            if (first + j < cols)
-                *entry = result;
+        for (int first = 0; first < 2 * shape::TILES; first += BATCH) {
+            run old[BATCH] = {};
+#pragma unroll
+            for (int k = first; k < first + BATCH; k++)
+                if (adds && across(k) < cols && down(k) + VECTOR <= rows)
+                    old[k - first] =
+                        *reinterpret_cast<const run *>(corner + across(k) * c.ld + down(k));
+#pragma unroll
+            for (int k = first; k < first + BATCH; k++) {
+                T *to = corner + across(k) * c.ld + down(k);
+                run result;
+#pragma unroll
+                for (int e = 0; e < VECTOR; e++) {
+                    const int i = k % PARTS * VECTOR + e;
+                    const float(&sum)[4] = sums[i / 2][k / 2];
+                    result.at[e] =
+                        mad(alpha, make<T>(sum[i % 2 * 2 + k % 2 / PARTS], sum[i % 2 * 2 + 1]),
+                            beta * old[k - first].at[e]);
+                }
+                if (across(k) < cols && down(k) + VECTOR <= rows)
+                    *reinterpret_cast<run *>(to) = result;
+                else if (across(k) < cols)
+                    store_ragged(to, result, rows - down(k), adds, beta);
+            }
         }
     }
-}
 
-template <class T, bool ADJOINT_A, bool ADJOINT_B>
-__global__ __launch_bounds__(tiling<T>::THREADS,
-                             2 / parts_of<T>) void split_gemm(matrix<T> c, matrix<T> a, matrix<T> b,
-                                                              T alpha, T beta) {
-    using S = tiling<T>;
+    static DEVICE void store_ragged(T *to, pack<T, VECTOR> result, int rows, bool adds, T beta) {
+#pragma unroll
+        for (int e = 0; e < VECTOR - 1; e++)
+            if (e < rows)
+                to[e] = adds ? mad(beta, to[e], result.at[e]) : result.at[e];
+    }
+};
+
+template <class T, bool ADJOINT>
+__global__ __launch_bounds__(THREADS, 2) void split_gemm(matrix<T> c, matrix<T> a,
+                                                         const right_stage *b, int stages, T alpha,
+                                                         T beta) {
     extern __shared__ __align__(16) char shared[];
-    gemm_memory<T> &all = *reinterpret_cast<gemm_memory<T> *>(shared);
-    factor_memory<T> &memory = all.factors;
-    const int64_t top = (int64_t(blockIdx.z) * gridDim.x + blockIdx.x) * GPU_TILE,
-                  left = int64_t(blockIdx.y) * GPU_TILE;
-    if (top >= c.rows)
+    stage *slots = reinterpret_cast<stage *>(shared);
+    if ((int64_t(blockIdx.z) * gridDim.x + blockIdx.x) * THREADS >= c.rows)
         return;
-    constexpr int TILES = 2 * S::WARP_TILES;
-    tile_sum<T> sums[2][TILES];
-    int inner = 0;
-    pipeline(
-        int(ceil_div(ADJOINT_A ? a.rows : a.cols, S::DEPTH)), 2,
-        [&](int slot) {
-            load_factor<ADJOINT_A>(memory.a[slot], a, top, inner);
-            load_factor<!ADJOINT_B>(memory.b[slot], b, left, inner);
-            inner += S::DEPTH;
-        },
-        [&](int slot) {
-            multiply_split<ADJOINT_A, ADJOINT_B>(sums, memory.a[slot], memory.b[slot],
-                                                 memory.split_b);
-        });
-    const int warp = threadIdx.x / 32, row = warp % 4 * 32 + threadIdx.x % 32 / 4,
-              col = warp / 4 * 8 * TILES + threadIdx.x % 4 * 2;
+    const lane_part<T, ADJOINT> mine;
+    auto load = [&](int index) {
+        if (index < stages) {
+            stage &to = slots[unsigned(index) % SLOTS];
+            const quad *from =
+                reinterpret_cast<const quad *>(b + int64_t(blockIdx.y) * stages + index);
 #pragma unroll
-    for (int n = 0; n < TILES; n++)
-#pragma unroll
-        for (int i = 0; i < 8; i++)
-            all.sums[col + 8 * n + i % 2][row + i / 2 * 8] = sums[i / 4][n][i % 4];
-    __syncthreads();
-    store_sums(c, top, left, all, alpha, beta);
+            for (int i = 0; i < int(sizeof(right_stage) / sizeof(quad)); i += THREADS)
+                copy_async<16>(reinterpret_cast<quad *>(&to.b) + i + threadIdx.x,
+                               from + i + threadIdx.x);
+            mine.load(to, a, index);
+        }
+        commit_copies();
+    };
+    float sums[2][shape::TILES][4] = {};
+    for (int index = 0; index < SLOTS - 1; index++)
+        load(index);
+#pragma unroll 1
+    for (int index = 0; index < stages; index++) {
+        const stage &now = slots[unsigned(index) % SLOTS];
+        wait_for_copies<SLOTS - 2>();
+        publish_right_factors();
+        __syncthreads();
+        load(index + SLOTS - 1);
+        split_products<shape>(
+            now.b.factors[0],
+            [&](int left, int step) {
+                return split<4>([&](int e) {
+                    return SPLIT_SCALE *
+                           mine.entry(now, step, 2 * left + e / 2 % 2, e / 4 * 2 + e % 2);
+                });
+            },
+            [&](int left, int tile, const float(&product)[4]) {
+                add_scaled(sums[left][tile], 1 / (SPLIT_SCALE * SPLIT_SCALE), product);
+            });
+    }
+    mine.store(c, sums, alpha, beta);
 }
 
 template <class T> void launch(const gpu *g, const operation *op) {
-    const view c = op->product.c;
-    const unsigned tiles = blocks_for(c.rows, GPU_TILE), strip = min(tiles, unsigned(STRIP));
-    auto *kernel = op->trans_a != 'N'   ? split_gemm<T, true, false>
-                   : op->trans_b != 'N' ? split_gemm<T, false, true>
-                                        : split_gemm<T, false, false>;
-    allow_shared(kernel, sizeof(gemm_memory<T>));
-    kernel<<<dim3(strip, blocks_for(c.cols, GPU_TILE), blocks_for(tiles, strip)),
-             tiling<T>::THREADS, sizeof(gemm_memory<T>), g->stream>>>(
-        matrix<T>(c), matrix<T>(op->product.a), matrix<T>(op->product.b),
-        make<T>(op->alpha.re, op->alpha.im), make<T>(op->beta.re, op->beta.im));
+    const view c = op->product.c, a = op->product.a;
+    const bool adjoint = op->trans_a != 'N';
+    const unsigned tiles = blocks_for(c.rows, THREADS), strip = min(tiles, unsigned(STRIP)),
+                   across = blocks_for(c.cols * parts_of<T>, COLS),
+                   stages = blocks_for((adjoint ? a.rows : a.cols) * parts_of<T>, TERMS);
+    right_stage *b = array_of<right_stage>(op->product.work);
+    split_right<<<dim3(stages, across), 32 * shape::TILES, 0, g->stream>>>(
+        b, matrix<T>(op->product.b), adjoint, op->trans_b != 'N');
+    auto *kernel = adjoint ? split_gemm<T, true> : split_gemm<T, false>;
+    allow_shared(kernel, SLOTS * sizeof(stage));
+    kernel<<<dim3(strip, across, blocks_for(tiles, strip)), THREADS, SLOTS * sizeof(stage),
+             g->stream>>>(matrix<T>(c), matrix<T>(a), b, int(stages),
+                          make<T>(op->alpha.re, op->alpha.im), make<T>(op->beta.re, op->beta.im));
 }
 
 bool is_aligned(view v) {
@@ -111,16 +212,12 @@ bool is_aligned(view v) {
 
 } // namespace
 
-// A small result would leave most of the card idle, where cuBLAS cuts its sums. Cards with little
-// shared memory can be running the code that was built for an A100 or H100.
+// A small result would leave most of the card idle, where cuBLAS cuts its sums.
 bool suits_split_gemm(const gpu *g, const operation *op) {
     const view c = op->product.c;
-    const bool one_adjoint_at_most =
-        (op->trans_a == 'N' && op->trans_b != 'T') || (op->trans_a == 'C' && op->trans_b == 'N');
-    const int memory =
-        is_complex(c.type) ? sizeof(gemm_memory<complex<float>>) : sizeof(gemm_memory<float>);
-    return op->code == OP_GEMM && can_split(g, op) && memory <= g->shared_bytes &&
-           one_adjoint_at_most && is_aligned(op->product.a) && is_aligned(op->product.b) &&
+    return can_split(g, op) && !view_empty(op->product.work) && op->trans_a != 'T' &&
+           op->trans_b != 'T' && int(SLOTS * sizeof(stage)) <= g->shared_bytes &&
+           is_aligned(op->product.a) && is_aligned(c) &&
            2 * c.rows * c.cols >= int64_t(g->processors) * GPU_TILE * GPU_TILE;
 }
 

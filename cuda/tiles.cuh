@@ -1,4 +1,4 @@
-// The factors of a large product, a tile at a time in shared memory.
+// The factors of a Hermitian product, a tile at a time in shared memory.
 //
 // A tile is DEPTH long in the inner index, and up to GPU_TILE in the outer one. Its columns are
 // those of the stored matrix, so it is DOWN if the sums go down them.
@@ -53,7 +53,7 @@ template <class T, int WIDTH> struct split_tile {
     right_factor factors[STEPS][WIDTH / 8][PARTS];
 
     // A thread splits 8 terms of a column at a time. Lane t multiplies terms t and t + 4.
-    template <bool DOWN> DEVICE void fill(const T *tile) {
+    DEVICE void fill(const T *tile) {
         constexpr unsigned COUNT = WIDTH * 2 * STEPS;
 #pragma unroll
         for (unsigned first = 0; first < COUNT; first += S::THREADS) {
@@ -61,14 +61,11 @@ template <class T, int WIDTH> struct split_tile {
                 break;
             const unsigned col = threadIdx.x % WIDTH,
                            eight = first / WIDTH + threadIdx.x % S::THREADS / WIDTH;
-            const T *terms = tile + place_in_tile<T, DOWN>(col, 8 * eight);
+            const T *terms = tile + place_in_tile<T, true>(col, 8 * eight);
             pack<T, S::VECTOR> x[8 / S::VECTOR];
 #pragma unroll
-            for (int i = 0; i < 8; i++)
-                if (!DOWN)
-                    x[i / S::VECTOR].at[i % S::VECTOR] = terms[i * S::ROW_PITCH];
-                else if (i % S::VECTOR == 0)
-                    x[i / S::VECTOR] = *reinterpret_cast<const pack<T, S::VECTOR> *>(terms + i);
+            for (int i = 0; i < 8; i += S::VECTOR)
+                x[i / S::VECTOR] = *reinterpret_cast<const pack<T, S::VECTOR> *>(terms + i);
 #pragma unroll
             for (int part = 0; part < PARTS; part++) {
                 const halves<4> h = split<4>([&](int i) {
@@ -87,16 +84,15 @@ template <class T, int WIDTH> struct split_tile {
     }
 };
 
-// Adds op(a) op(b) to the warps' results, for two tiles. A warp owns 32 rows, of all the columns or
+// Adds op(a) b to the warps' results, for two tiles. A warp owns 32 rows, of all the columns or
 // of half the complex ones.
-template <bool ADJOINT_A, bool ADJOINT_B, class T, int N, int WIDTH>
+template <bool ADJOINT_A, class T, int N, int WIDTH>
 DEVICE void multiply_split(tile_sum<T> (&sums)[2][N], const T *a, const T *b,
                            split_tile<T, WIDTH> &split_b) {
     constexpr int PARTS = parts_of<T>;
-    constexpr float UNIT = 1 / (SPLIT_SCALE * SPLIT_SCALE), SIGN_A = ADJOINT_A ? -1 : 1,
-                    SIGN_B = ADJOINT_B ? -1 : 1;
+    constexpr float UNIT = 1 / (SPLIT_SCALE * SPLIT_SCALE), SIGN_A = ADJOINT_A ? -1 : 1;
     const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4, warp = threadIdx.x / 32;
-    split_b.template fill<!ADJOINT_B>(b);
+    split_b.fill(b);
     publish_right_factors();
     __syncthreads();
     a += place_in_tile<T, ADJOINT_A>(warp % 4 * 32 + g, t);
@@ -121,7 +117,7 @@ DEVICE void multiply_split(tile_sum<T> (&sums)[2][N], const T *a, const T *b,
         },
         [&](int i, int j, const float(&product)[4]) {
             const int p = i % PARTS, q = j % PARTS;
-            const float sign = (p ? SIGN_A : 1) * (q ? SIGN_B : 1) * (p && q ? -1 : 1);
+            const float sign = (p ? SIGN_A : 1) * (p && q ? -1 : 1);
             add_scaled(sums[i / PARTS][j / PARTS].part[p ^ q], sign * UNIT, product);
         });
 }

@@ -13,6 +13,7 @@
     X(cublasS##name##_64) X(cublasD##name##_64) X(cublasC##name##_64) X(cublasZ##name##_64)
 #define CUBLAS_FUNCTIONS(X) \
     X(cublasCreate) X(cublasSetStream) X(cublasSetMathMode) X(cublasDestroy) X(cublasZgemm3m_64) \
+    X(cublasGetVersion) X(cublasSetWorkspace) \
     IN_FOUR_PRECISIONS(X, gemv) IN_FOUR_PRECISIONS(X, gemm) IN_FOUR_PRECISIONS(X, trsm)
 #define CUSOLVER_FUNCTIONS(X) \
     X(cusolverDnCreate) X(cusolverDnSetStream) X(cusolverDnDestroy) \

@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define BIGEIG_VERSION_MAJOR 0
-#define BIGEIG_VERSION_MINOR 1
+#define BIGEIG_VERSION_MINOR 2
 #define BIGEIG_VERSION_PATCH 0
 
 #define BIGEIG_API __attribute__((visibility("default")))
@@ -28,7 +28,7 @@ typedef float _Complex bigeig_complex_float;
 typedef double _Complex bigeig_complex_double;
 #endif
 
-/* The version of the library that is running, as "0.1.0". */
+/* The version of the library that is running, as "0.2.0". */
 BIGEIG_API const char *bigeig_version(void);
 
 /* Not for programs: bigeig's other libraries reach the rest of their own version through this. */
@@ -79,6 +79,7 @@ BIGEIG_API void bigeig_config_destroy(bigeig_config *config);
  *   verify         "1": probe every step, strictly, and check every transfer to or from the host
  *   blas           the library file from which cpu devices take BLAS and LAPACK
  *   sample         "0": no eigenvector is rebuilt from samples; all take the slower, exact route
+ *   emulation      "auto", "on" or "off": whether cuBLAS may emulate double precision
  *   band, block, leaf, slab, turns, interior   for tests and tuning; "0" leaves one to the planner
  *   strict         "1": cpu devices check every access and delay work as a GPU may (for tests) */
 BIGEIG_API bigeig_status bigeig_config_set(bigeig_config *config, const char *name,
@@ -257,7 +258,7 @@ typedef struct bigeig_plan {
     bigeig_memory host;
     bigeig_memory device[BIGEIG_MAX_DEVICES];
     uint64_t available[BIGEIG_MAX_DEVICES]; /* what the job could have taken on each device */
-    /* A rough time on H100 cards, whichever are present, from host array to host array. For several
+    /* A rough time from host array to host array. Absent GPUs count as H100s. For several
      * it is a model. 0 for cpu devices, resident matrices and jobs that do not fit. */
     double seconds;
     /* The context's number for the device that device[i] and available[i] describe. It is i unless

@@ -35,7 +35,8 @@ class Plan:
     """On the fullest device."""
     host_bytes: int
     seconds: float
-    """A rough time on H100 cards. 0 for cpu devices, or if the job does not fit."""
+    """A rough time. Absent GPUs count as H100s. 0 for cpu devices, or if the job does
+    not fit."""
     exact_seconds: float
     """The same if the eigenvalues are too crowded for any vector to be sampled."""
 
@@ -50,7 +51,7 @@ class Plan:
         ]
         if self.seconds:
             time = f"about {self.seconds:.1f}" if self.seconds >= 0.1 else "under 0.1"
-            lines.append(f"estimate: {time} s on H100s")
+            lines.append(f"estimate: {time} s")
         if self.exact_seconds > self.seconds:
             lines[-1] += f", or {self.exact_seconds:.1f} s for crowded eigenvalues"
         return "\n".join(lines)

@@ -150,6 +150,7 @@ static terms terms_of_settings(const settings *s) {
     add_to_terms(&t, "the setting nccl_timeout", s->nccl_timeout, 'i');
     add_to_terms(&t, "the setting strict", s->strict, 'i');
     add_to_terms(&t, "the setting method", s->prefs.method, 0);
+    add_to_terms(&t, "the setting emulation", s->prefs.emulation, 0);
     add_to_terms(&t, "the setting probe", !s->prefs.unprobed, 'i');
     add_to_terms(&t, "the setting verify", s->prefs.verify, 'i');
     add_to_terms(&t, "the setting band", s->prefs.band, 'i');

@@ -111,14 +111,22 @@ static bool parse_method(const char **text, void *field) {
     return false;
 }
 
-static bool parse_transport(const char **text, void *field) {
-    static const char *const names[] = {"auto", "nccl", "mpi"};
-    for (transport_choice which = TRANSPORT_AUTO; which <= TRANSPORT_MPI; which++)
+/* One of three words, for an enum that has them in that order. */
+static bool parse_choice(const char **text, const char *const names[3], unsigned *field) {
+    for (unsigned which = 0; which < 3; which++)
         if (take_word(text, names[which])) {
-            *(transport_choice *)field = which;
+            *field = which;
             return true;
         }
     return false;
+}
+
+static bool parse_transport(const char **text, void *field) {
+    return parse_choice(text, (const char *const[]){"auto", "nccl", "mpi"}, field);
+}
+
+static bool parse_emulation(const char **text, void *field) {
+    return parse_choice(text, (const char *const[]){"auto", "on", "off"}, field);
 }
 
 static bool parse_path(const char **text, void *field) {
@@ -165,6 +173,8 @@ static const setting table[] = {
     {"strict", "BIGEIG_STRICT", offsetof(settings, strict), true, .least = 1, 1},
     {"method", "BIGEIG_METHOD", offsetof(settings, prefs.method), .parse = parse_method,
      "auto, two-stage, direct or one-stage"},
+    {"emulation", "BIGEIG_EMULATION", offsetof(settings, prefs.emulation), .parse = parse_emulation,
+     "auto, on or off"},
     {"log", "BIGEIG_LOG", offsetof(settings, log), .least = 1, 2},
     {"probe", "BIGEIG_PROBE", offsetof(settings, prefs.unprobed), .parse = parse_opposite,
      "0 or 1"},

@@ -20,6 +20,7 @@ static const trial trials[] = {
     {"generalized 1", BIGEIG_METHOD_TWO_STAGE, SIZE_SHARED, 'L', .itype = 1},
     {"generalized 2, upper", BIGEIG_METHOD_TWO_STAGE, SIZE_SHARED, 'U', .itype = 2},
     {"generalized 3", BIGEIG_METHOD_TWO_STAGE, SIZE_SHARED, 'L', .itype = 3},
+    {"a wide band, emulated", BIGEIG_METHOD_TWO_STAGE, SIZE_SHARED, 'L', .emulated = true},
     {"sampled vectors", BIGEIG_METHOD_TWO_STAGE, SIZE_SAMPLED, 'L', .sampled = true},
     {"one-stage", BIGEIG_METHOD_ONE_STAGE, SIZE_MEDIUM, .shape = 'L'},
     {"one-stage, rising entries", BIGEIG_METHOD_ONE_STAGE, SIZE_SMALL, 'L', .rising = true},
@@ -134,6 +135,7 @@ static bigeig_context *open_for(const check_run *r, const trial *t, int device, 
         set_number(config, "max_devices", device < 0 ? r->devices : 1);
         if (device >= 0 && r->gpus[device] >= 0)
             set_number(config, "devices", r->gpus[device]);
+        bigeig_config_set(config, "emulation", t->emulated ? "on" : "off");
         set_number(config, "band", 16); /* GPUs keep their own */
         set_number(config, "block", r->block);
         set_number(config, "leaf", r->block);
@@ -190,8 +192,8 @@ static void check_trials(check_run *r) {
     for (const trial *t = trials; t < trials + sizeof trials / sizeof *trials; t++) {
         verdict row = {0}, verdicts[PRECISIONS] = {0};
         printf("%-28s%5" PRId64, t->name, r->orders[t->size]);
-        fflush(stdout);   /* so that a hang shows where it is */
-        if (t->sampled) { /* the later ones on this context are products, which take no samples */
+        fflush(stdout);                  /* so that a hang shows where it is */
+        if (t->sampled || t->emulated) { /* only products use this context after those two */
             bigeig_destroy(ctx);
             ctx = open_for(r, t, -1, &opening);
         }

@@ -151,8 +151,9 @@ static void print_costs(inquiry *q, bool aside, site s, const bigeig_plan *plan)
     }
     if (plan->seconds == 0)
         return;
-    printf("%-9s %s on %d H100%s%s", aside ? "  in:" : "estimate:", rough_time(plan->seconds).text,
-           plan->devices, plural(plan->devices), s.nodes || plan->devices > 1 ? " (a model)" : "");
+    printf("%-9s %s on %d %s%s%s", aside ? "  in:" : "estimate:", rough_time(plan->seconds).text,
+           plan->devices, s.gpu_bytes ? "H100" : "GPU", plural(plan->devices),
+           s.nodes || plan->devices > 1 ? " (a model)" : "");
     if (plan->interior)
         printf(", or %s if the eigenvalues are too crowded for samples",
                rough_time(plan->exact_seconds).text);

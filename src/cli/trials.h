@@ -22,7 +22,7 @@ typedef struct {
     trial_size size;
     char shape; /* the triangle that is given, or 'G' */
     int itype;
-    bool values_only, subset, rising, sampled, stacked;
+    bool values_only, subset, rising, sampled, stacked, emulated;
     char trans; /* of a product */
     int64_t vectors;
 } trial;

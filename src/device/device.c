@@ -1,5 +1,7 @@
 #include "device/device.h"
 
+#include "device/tuning.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -124,12 +126,13 @@ void scale(device *d, view to, int exponent) {
 
 void marked_gemm(device *d, bool bounded, char trans_a, char trans_b, double alpha, view a, view b,
                  double beta, view c) {
+    const bool wide = min64(min64(a.rows, a.cols), c.cols) >= GPU_BAND;
     if (view_empty(a) && beta == 0)
         zero(d, c);
     else if (!view_empty(a) || beta != 1)
-        submit(d,
-               &(operation){OP_GEMM, .product = {c, a, b}, .alpha = {alpha, 0}, .beta = {beta, 0},
-                            .trans_a = trans_a, .trans_b = trans_b, .bounded = bounded});
+        submit(d, &(operation){OP_GEMM, .product = {c, a, b, wide ? d->gemm_work : (view){0}},
+                               .alpha = {alpha, 0}, .beta = {beta, 0}, .trans_a = trans_a,
+                               .trans_b = trans_b, .bounded = bounded});
 }
 
 void gemm(device *d, char trans_a, char trans_b, double alpha, view a, view b, double beta,

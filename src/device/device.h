@@ -4,6 +4,7 @@
 
 #include "device/failure.h"
 #include "device/operation.h"
+#include "device/rates.h"
 
 /* Work on one stream runs in order. Streams are ordered against each other by events only. The
  * transfer stream takes the collectives and copies that run beside other work. It takes no
@@ -84,6 +85,7 @@ struct device {
     int gpu;          /* CUDA's number for the card, or -1 */
     bool fast_links;  /* NVLink joins it to all its siblings */
     bool shares_host; /* a GPU that has no memory but the host's */
+    card_rates rates;
     char name[128];
     const char *limit; /* what bounds free_bytes, if not the hardware */
     const char *blas;  /* the file that a cpu device takes BLAS from, or NULL */
@@ -95,6 +97,7 @@ struct device {
     int64_t held, peak;   /* bytes of device memory */
     int64_t idle_bytes;   /* of a released block that it has kept, and can give out again */
     loan loan;
+    view gemm_work; /* the present solve's, if its products may be split or emulated */
 };
 
 extern const backend host_backend, strict_backend, cuda_backend;

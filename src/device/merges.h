@@ -1,6 +1,6 @@
 /* One level of the divide-and-conquer tree, as the devices hold it.
  *
- * Level l cuts the n rows into 2^l even merges. A merge's eigenvectors are
+ * Level l cuts each matrix into 2^l even merges. A merge's eigenvectors are
  * diag(left child's, right child's) * rotations * U. Its positions are first the `kept` roots of
  * its secular equation, ascending, then the deflated values. Position p stands for row `target` of
  * the children's positions. U(i, j) = weight_i * scale_j / (pole_i - root_j) among the kept

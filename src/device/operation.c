@@ -20,6 +20,7 @@ const char *operation_name(opcode code) {
         [OP_FACTOR_PANEL] = "factor_panel",
         [OP_CHASE] = "chase",
         [OP_APPLY_WAVE] = "apply_wave",
+        [OP_FORM_BUNDLES] = "form_bundles",
         [OP_SOLVE_MERGES] = "solve_merges",
         [OP_MERGE_COLUMNS] = "merge_columns",
         [OP_DESCEND] = "descend",

@@ -27,6 +27,7 @@ typedef enum {
     OP_FACTOR_PANEL,
     OP_CHASE,
     OP_APPLY_WAVE,
+    OP_FORM_BUNDLES,
     OP_SOLVE_MERGES,
     OP_MERGE_COLUMNS,
     OP_DESCEND,
@@ -93,10 +94,11 @@ typedef struct {
             view to, from;
         } move;
 
-        /* OP_GEMM: c = alpha op(a) op(b) + beta c.
+        /* OP_GEMM: c = alpha op(a) op(b) + beta c. With `work` it may be split, if it is `bounded`,
+         *   or emulated. It is cut into pieces if that is less than gemm_work_bytes.
          * OP_TRSM: c = inv(op(a)) c, or c inv(op(a)) if `right`; a is lower triangular. */
         struct {
-            view c, a, b;
+            view c, a, b, work;
         } product;
 
         /* OP_CHOLESKY: the lower triangle of a becomes its factor, and the upper one is destroyed.
@@ -157,7 +159,9 @@ typedef struct {
         } panel;
 
         /* OP_CHASE: makes sweeps `first` to `end` on a band stored by diagonals, with 2 * band rows
-         * and as many columns of zeros after it. Keeps the reflectors unless `tiles` is empty. */
+         * and as many columns of zeros after it. Keeps the reflectors unless `tiles` is empty.
+         * Several bands may lie side by side, and each then has an equal part of `tiles` and
+         * `work`. */
         struct {
             view band, tiles, origins, work;
         } chase;
@@ -168,6 +172,12 @@ typedef struct {
         struct {
             view z, tiles, work;
         } wave;
+
+        /* OP_FORM_BUNDLES: writes the bundles of such tiles side by side, each as I - vt v^H. The
+         * columns past a bundle's size stay as they are. */
+        struct {
+            view v, vt, tiles;
+        } bundles;
 
         /* OP_SOLVE_MERGES: finds the level's roots and scales, and corrects its weights. `from`
          * holds a merge_edge per pole, and `to` gets one per root. Deflated positions get zeros.
@@ -217,5 +227,9 @@ typedef struct {
 } operation;
 
 const char *operation_name(opcode code);
+
+static inline int64_t bands_chased(const operation *op) {
+    return op->chase.band.cols / band_columns(&op->shape.sweeps);
+}
 
 #endif

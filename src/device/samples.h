@@ -4,7 +4,7 @@
  *     samples   | the rows outside the interiors, in order | checks | one sum for each colour |
  *
  * An interior is coupled only to the b rows on either side of it. Its eigenvectors are the first
- * columns of its part of the basis, and each has a coefficient, numbered over all interiors. Their
+ * columns of its rows of the basis, and each has a coefficient, numbered over all interiors. Their
  * eigenvalues are the poles. Pole t, in ascending order, has colour t mod `colours`. A colour's
  * sum is that of its eigenvectors, and a check is a vector of random signs. Both are scaled to
  * a length of 1 at most. */

@@ -16,6 +16,11 @@ typedef struct {
     int64_t segment; /* steps in a segment */
 } sweep_shape;
 
+/* Of a band's storage, with the zeros after it. */
+HOST_DEVICE int64_t band_columns(const sweep_shape *s) {
+    return s->n + 2 * s->band;
+}
+
 HOST_DEVICE int64_t sweep_groups(const sweep_shape *s) {
     return ceil_div(s->n - 1, s->group);
 }
@@ -52,6 +57,18 @@ HOST_DEVICE int64_t wave_step_of(const sweep_shape *s, int64_t wave, int64_t gro
  */
 HOST_DEVICE int64_t tile_top(const sweep_shape *s, int64_t wave, int64_t step) {
     return (wave + step / s->segment) * s->group + step * s->band;
+}
+
+/* For gemm, each half of a tile is a bundle, with a window of twice the band. Here they are counted
+ * from the tile of step `skipped`. */
+HOST_DEVICE int64_t bundle_top(const sweep_shape *s, int64_t wave, int64_t skipped,
+                               int64_t bundle) {
+    return tile_top(s, wave, skipped + bundle / 2) + bundle % 2 * s->band;
+}
+
+/* How many reflectors it has. */
+HOST_DEVICE int64_t bundle_size(const sweep_shape *s, int64_t top) {
+    return clamp64(s->n - 1 - top, 0, s->band);
 }
 
 /* A device stores its tiles wave by wave. Step k of wave u is tile origins[u - lowest_wave] + k. */

@@ -1,5 +1,7 @@
 #include "device/tuning.h"
 
+#include <math.h>
+
 /* For each step, two numbers in double precision from every column that is left. */
 int64_t tridiagonal_work_bytes(int64_t n, element type) {
     return n * (n + 1) * element_bytes(is_complex(type) ? ELEMENT_Z : ELEMENT_D);
@@ -29,4 +31,23 @@ int64_t hermitian_work_bytes(const triangle_shape *shape, element type, int64_t 
     const int64_t end = triangle_next_owned(shape, triangle_blocks(shape));
     return (thin_rows_before(shape, end) + thin_pieces_before(shape, end) * shape->block) *
            columns * element_bytes(type);
+}
+
+/* The bound in cuBLAS's manual, under "Fixed-Point Workspace Requirements", for its default of at
+ * most 10 slices of a byte: the slices of both factors, and sums of 4 bytes for each run of terms.
+ */
+static int64_t emulation_bytes(element type, int64_t rows, int64_t cols, int64_t terms) {
+    const double parts = 1 + is_complex(type), m = (double)round_up(rows, 1024),
+                 n = (double)round_up(cols, 1024),
+                 bytes = (m + n) * (10 * (double)round_up(terms, 128) + 4) * parts +
+                         40 * m * n * parts * parts * (double)ceil_div(terms, 8192);
+    return (int64_t)fmin(1.25 * bytes, 0x1p60) + (128 << 20);
+}
+
+/* In single precision, the halves of the right factor, as a real matrix. */
+int64_t gemm_work_bytes(element type, int64_t rows, int64_t cols, int64_t terms) {
+    const int64_t parts = 1 + is_complex(type);
+    return is_single(type)
+               ? 4 * round_up(parts * cols, GPU_TILE) * round_up(parts * terms, SPLIT_TERMS)
+               : emulation_bytes(type, rows, cols, terms);
 }

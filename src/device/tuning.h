@@ -8,6 +8,7 @@
 
 enum {
     GPU_BAND = 64,
+    WIDE_BAND = 256,        /* for cards on which cuBLAS emulates double precision */
     GPU_TILE = 128,         /* block columns are a multiple of this wide */
     PANEL_MAX_BLOCKS = 160, /* thread blocks that factor one panel */
     PANEL_LEAST_ROWS = 128, /* that each of them takes */
@@ -33,9 +34,18 @@ HOST_DEVICE int64_t max_tridiagonal_order(element type) {
 /* Up to this order, OP_DIAGONALIZE is one kernel, which needs no work space. */
 enum { MAX_JACOBI_ORDER = 32 };
 
+/* A gemm that would need more work space, to be split or emulated, is cut into pieces. */
+enum { MOST_SPLIT_BYTES = 16 << 20, MOST_EMULATION_BYTES = 1 << 30 };
+enum { SPLIT_TERMS = 32 }; /* of a split gemm's short sums */
+
 /* One partial sum of a wide product. It needs room for one, and is faster with more. */
 HOST_DEVICE int64_t partial_bytes(int64_t rows, element type) {
     return round_up(rows, GPU_TILE) * GPU_BAND * element_bytes(type);
+}
+
+/* With so many, the thread blocks that read the same entries of a large matrix run together. */
+HOST_DEVICE int64_t paired_partials(int64_t rows) {
+    return min64(rows / (INT64_C(80) * GPU_TILE), 12);
 }
 
 /* A thin product keeps a sum for every row of every block column, and for every column of every
@@ -74,6 +84,7 @@ int64_t tridiagonal_work_bytes(int64_t n, element type);
 int64_t panel_work_bytes(int64_t rows, int64_t band);
 int64_t chase_work_bytes(const sweep_shape *shape, element type);
 int64_t wave_work_bytes(const sweep_shape *shape, element type);
+int64_t gemm_work_bytes(element type, int64_t rows, int64_t cols, int64_t terms);
 int64_t hermitian_work_bytes(const triangle_shape *shape, element type, int64_t columns);
 
 #ifdef __cplusplus

@@ -107,6 +107,11 @@ static inline view view_below(view v, int64_t row) {
     return view_rows(v, row, v.rows - row);
 }
 
+/* One of so many equal parts that lie side by side. */
+static inline view column_share(view v, int64_t count, int64_t index) {
+    return view_cols(v, v.cols / count * index, v.cols / count);
+}
+
 /* Another shape on the memory of a whole buffer. */
 static inline view view_reshape(view buffer, element type, int64_t rows, int64_t cols, int64_t ld) {
     const view result = view_of(buffer.data, type, rows, cols, ld);

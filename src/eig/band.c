@@ -108,9 +108,13 @@ static void keep_results(device *d, const workspace *w, const block_column *b) {
                v = b->spilled ? packed_like(w->reduction.product.slots[0], home) : home;
     zero(d, view_rows(v, 0, min64(v.cols, v.rows)));
     zero(d, b->kept.t);
-    for (int64_t panel = 0; panel < b->panels; panel++)
-        append_reflectors(d, &w->reduction, (reflectors){v, b->kept.t}, panel * b->band,
-                          reflectors_of(b, panel));
+    for (int64_t panel = 0; panel < b->panels; panel++) {
+        const reflectors all = {v, b->kept.t}, q = reflectors_of(b, panel),
+                         place = some_reflectors(all, panel * b->band, b->band);
+        copy(d, place.v, q.v);
+        copy(d, place.t, q.t);
+        join_reflectors(d, &w->reduction, all, panel * b->band, q);
+    }
     if (b->spilled)
         copy(d, home, v);
 }

@@ -30,6 +30,10 @@ static step_range steps_in(const sweep_space *s, int64_t wave, int part, int end
         first, wave_step_of(&s->shape, wave, first_group(&s->shape, s->parts, end)) - first};
 }
 
+static int64_t band_count(const sweep_space *s) {
+    return s->band.cols / band_columns(&s->shape);
+}
+
 /* Makes room for one part's tiles, wave by wave. */
 static view place_tiles(rank *r, const sweep_space *s, int part) {
     int64_t *origins = (int64_t *)s->host_origins.data, tiles = 0;
@@ -39,7 +43,7 @@ static view place_tiles(rank *r, const sweep_space *s, int part) {
         tiles += held.count;
     }
     upload(r, s->origins, s->host_origins);
-    return view_cols(s->tiles, 0, tiles);
+    return view_cols(s->tiles, 0, band_count(s) * tiles);
 }
 
 static view tiles_of(const sweep_space *s, int64_t wave, step_range steps) {
@@ -89,8 +93,9 @@ void chase_bulges(rank *r, const sweep_space *s, view host_entries) {
         if (next != owner)
             pass_on(r, owner, next, band);
     }
-    if (r->index == 0)
-        download(r, host_entries, view_part(band, 0, 0, 2, s->shape.n));
+    for (int64_t i = 0; i < band_count(s) && r->index == 0; i++)
+        download(r, column_share(host_entries, band_count(s), i),
+                 view_part(column_share(band, band_count(s), i), 0, 0, 2, s->shape.n));
 }
 
 typedef struct {
@@ -134,15 +139,51 @@ static void fetch_wave(rank *r, void *context, int64_t piece, int slot) {
         run_collective(r, STREAM_TRANSFER, NOBODY, pass->tiles[slot]);
 }
 
+/* The order is that of sweeps.h: tiles ascend, and the two bundles of each descend. */
+static void apply_bundles(device *d, const sweep_pass *pass, int64_t wave, int64_t skipped,
+                          view tiles) {
+    const sweep_space *s = pass->sweeps;
+    const int64_t band = s->shape.band, count = 2 * tiles.cols;
+    submit(d, &(operation){OP_FORM_BUNDLES, .bundles = {s->bundles.v, s->bundles.vt, tiles},
+                           .shape.sweeps = s->shape, .first = wave, .skipped = skipped});
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t bundle = (pass->adjoint ? count - 1 - i : i) ^ 1,
+                      top = bundle_top(&s->shape, wave, skipped, bundle),
+                      size = bundle_size(&s->shape, top);
+        if (!size)
+            continue;
+        const view z = view_rows(pass->vectors, top, min64(2 * band, pass->vectors.rows - top)),
+                   v = view_part(s->bundles.v, 0, bundle * band, z.rows, size),
+                   vt = view_part(s->bundles.vt, 0, bundle * band, z.rows, size),
+                   projection = view_part(s->bundles.projection, 0, 0, size, z.cols);
+        gemm(d, 'C', 'N', 1, pass->adjoint ? vt : v, z, 0, projection);
+        gemm(d, 'N', 'N', -1, pass->adjoint ? v : vt, projection, 1, z);
+    }
+}
+
+/* As many tiles at a time as there is room for. */
+static void apply_by_gemm(device *d, const sweep_pass *pass, int64_t wave, int64_t skipped,
+                          view tiles) {
+    const int64_t most = pass->sweeps->bundles.v.cols / pass->sweeps->shape.group;
+    for (int64_t done = 0; done < tiles.cols && !view_empty(pass->vectors); done += most) {
+        const int64_t count = min64(most, tiles.cols - done),
+                      first = pass->adjoint ? tiles.cols - done - count : done;
+        apply_bundles(d, pass, wave, skipped + first, view_cols(tiles, first, count));
+    }
+}
+
 static void apply_wave(rank *r, void *context, int64_t piece, int slot) {
     sweep_pass *pass = context;
     const sweep_space *s = pass->sweeps;
-    const int64_t wave = wave_at(pass, piece);
-    submit(r->device,
-           &(operation){OP_APPLY_WAVE, .wave = {pass->vectors, pass->tiles[slot], s->wave_work},
-                        .shape.sweeps = s->shape, .first = wave,
-                        .skipped = steps_in(s, wave, pass->part, pass->part).first,
-                        .adjoint = pass->adjoint, .bounded = r->bounded});
+    const int64_t wave = wave_at(pass, piece),
+                  skipped = steps_in(s, wave, pass->part, pass->part).first;
+    if (!view_empty(s->bundles.v))
+        apply_by_gemm(r->device, pass, wave, skipped, pass->tiles[slot]);
+    else
+        submit(r->device,
+               &(operation){OP_APPLY_WAVE, .wave = {pass->vectors, pass->tiles[slot], s->wave_work},
+                            .shape.sweeps = s->shape, .first = wave, .skipped = skipped,
+                            .adjoint = pass->adjoint, .bounded = r->bounded});
     pass->done += (double)pass->tiles[slot].cols;
     if (piece % 8 == 0)
         checkpoint(r, pass->done / pass->all);

@@ -3,6 +3,7 @@
  * look-ahead, and multiplied as a triangle of which it is the only part. */
 #include "eig/multiply.h"
 
+#include "device/hermitian.h"
 #include "team/collectives.h"
 
 typedef struct {
@@ -17,11 +18,23 @@ typedef struct {
 /* `part` describes the matrix from block row and column j on. */
 static void add_part(device *d, const product *p, int64_t j, triangle_shape part, view storage) {
     const int64_t ahead = j * part.block - p->first, above = max64(ahead, 0);
-    submit(d, &(operation){OP_HERMITIAN_PRODUCT,
-                           .hermitian = {view_below(p->y, above), storage, view_below(p->x, above),
-                                         p->space->work},
-                           .shape.triangle = part, .first = max64(-ahead, 0), .skipped = p->skipped,
-                           .beta = {1, 0}, .bounded = p->bounded});
+    const operation op = {
+        OP_HERMITIAN_PRODUCT,
+        .hermitian = {view_below(p->y, above), storage, view_below(p->x, above), p->space->work},
+        .shape.triangle = part,
+        .first = max64(-ahead, 0),
+        .skipped = p->skipped,
+        .beta = {1, 0},
+        .bounded = p->bounded};
+    if (!p->space->by_gemm) {
+        submit(d, &op);
+        return;
+    }
+    FOR_HERMITIAN_PARTS (k, &op)
+        for (int mirrored = 0; mirrored < 2; mirrored++) {
+            const plain_product plain = part_of_hermitian(&op, k, mirrored);
+            gemm(d, plain.trans, 'N', 1, plain.a, plain.x, 1, plain.y);
+        }
 }
 
 static int64_t column_of(const product *p, int64_t piece) {
@@ -58,7 +71,7 @@ void add_triangle_product(rank *r, bool bounded, const triangle *a, int64_t firs
 
 void multiply_triangle(rank *r, const triangle *a, int64_t first, view x, view y,
                        const product_space *space) {
-    if (!a->spilled_blocks) {
+    if (!a->spilled_blocks && !space->by_gemm) {
         hermitian_product(r->device, a, first, x, y, space->work);
         return;
     }

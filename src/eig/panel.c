@@ -12,8 +12,25 @@
 
 #include "team/collectives.h"
 
+/* A wide panel goes strip by strip, as in geqrf. */
 static void factor(device *d, const band_space *s, view a, reflectors q) {
-    submit(d, &(operation){OP_FACTOR_PANEL, .panel = {a, q.v, q.t, s->panel_work}});
+    if (a.cols > s->strip) {
+        zero(d, view_rows(q.v, 0, min64(a.rows, a.cols)));
+        zero(d, q.t);
+    }
+    for (int64_t at = 0; at < min64(a.rows, a.cols); at += s->strip) {
+        const int64_t cols = min64(s->strip, a.cols - at), after = a.cols - at - cols;
+        const reflectors own = some_reflectors(q, at, cols);
+        const view rows = view_below(a, at), rest = view_cols(rows, at + cols, after),
+                   overlap = view_part(s->gram, 0, 0, after, cols),
+                   weights = view_part(s->small, 0, 0, after, cols);
+        submit(d, &(operation){OP_FACTOR_PANEL,
+                               .panel = {view_cols(rows, at, cols), own.v, own.t, s->panel_work}});
+        join_reflectors(d, s, q, at, own);
+        inner_products(d, s, rest, own.v, overlap);
+        gemm(d, 'N', 'N', 1, overlap, own.t, 0, weights);
+        gemm(d, 'N', 'C', -1, own.v, weights, 1, rest);
+    }
 }
 
 /* The factorization passes over its panel many times, so a spilled one is fetched. */

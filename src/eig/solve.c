@@ -119,5 +119,6 @@ void solve(rank *r, void *argument) {
         run_steps(r, &s);
     if (r->index == 0)
         s.outcome->ended_in_library = r->device->stage == BIGEIG_STAGE_DIRECT;
+    r->device->gemm_work = (view){0};
     end_stages(r);
 }

@@ -121,9 +121,12 @@ static void sort_values(rank *r, const tree_space *tree) {
     int32_t *order = (int32_t *)host->order.data;
     for (int64_t i = 0; i < n; i++)
         unsorted[i] = ldexp(values[i], ((const int32_t *)host->exponents.data)[i]);
-    sort_rows(unsorted, 0, n, order, (int32_t *)host->spare_order.data);
-    for (int64_t i = 0; i < n; i++)
+    if (tree->shape.matrices == 1)
+        sort_rows(unsorted, 0, n, order, (int32_t *)host->spare_order.data);
+    for (int64_t i = 0; i < n; i++) {
+        order[i] = tree->shape.matrices == 1 ? order[i] : (int32_t)i;
         values[i] = unsorted[order[i]];
+    }
     if (!view_empty(tree->order))
         upload(r, tree->order, host->order);
 }

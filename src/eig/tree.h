@@ -5,7 +5,8 @@
 #include "plan/workspace.h"
 #include "team/team.h"
 
-/* Leaves the ascending eigenvalues in rank 0's host values, and the tree on every rank. */
+/* Leaves the ascending eigenvalues in rank 0's host values, and the tree on every rank. The values
+ * of several matrices stay in the order of their positions instead. */
 void build_merge_tree(rank *r, const tree_space *tree);
 
 /* Some of the tridiagonal matrix's eigenvectors. `positions` are taken from the tree's `order`. */

@@ -46,45 +46,59 @@ static inline void correct_product(device *d, const band_space *s, update u, vie
     gemm(d, 'N', 'N', -1, last_rows(u.vw, x.rows), overlap, beta, y);
 }
 
-/* Makes W from Y in one panel's update, which holds [V Y] so far. The inner products do not use
- * gemm: where rows of A repeat, so do the terms, and the errors of one long sum all lean one way.
- */
+/* c = a^H b. This does not use gemm: where rows of A repeat, so do the terms, and the errors of one
+ * long sum all lean one way. */
+static inline void inner_products(device *d, const band_space *s, view a, view b, view c) {
+    for (int64_t left = 0; left < b.cols; left += s->strip) {
+        const int64_t cols = min64(s->strip, b.cols - left);
+        submit(d, &(operation){OP_INNER_PRODUCTS,
+                               .inner = {view_cols(c, left, cols), a, view_cols(b, left, cols),
+                                         s->product.work}});
+    }
+}
+
+/* Makes W from Y in one panel's update, which holds [V Y] so far. */
 static inline void complete_update(device *d, const band_space *s, view vt, update u) {
     const view vw = last_rows(u.vw, vt.rows), wv = last_rows(u.wv, vt.rows),
                v = view_cols(vw, 0, vt.cols), w = view_cols(vw, vt.cols, vt.cols),
                inner = view_rows(s->small, 0, vt.cols);
-    submit(d, &(operation){OP_INNER_PRODUCTS, .inner = {inner, vt, w, s->product.work}});
+    inner_products(d, s, vt, w, inner);
     gemm(d, 'N', 'N', -0.5, v, inner, 1, w);
     copy(d, view_cols(wv, 0, vt.cols), w);
     copy(d, view_cols(wv, vt.cols, vt.cols), v);
 }
 
-/* Appends q to the first `at` reflectors of `all`, as in larft:
- * V = [V1 V2], and T = [T1, -T1 V1^H V2 T2; 0, T2]. The zeros must be there already. */
-static inline void append_reflectors(device *d, const band_space *s, reflectors all, int64_t at,
-                                     reflectors q) {
-    const view v = last_rows(all.v, q.v.rows), t = view_cols(all.t, at, q.v.cols),
-               gram = view_rows(s->gram, 0, at), coupling = view_rows(s->small, 0, at);
-    copy(d, view_cols(v, at, q.v.cols), q.v);
-    submit(d, &(operation){OP_INNER_PRODUCTS,
-                           .inner = {gram, view_cols(v, 0, at), q.v, s->product.work}});
-    copy(d, view_rows(t, at, q.v.cols), q.t);
+/* Joins q to the first `at` reflectors of `all`, as in larft: V = [V1 V2], and
+ * T = [T1, -T1 V1^H V2 T2; 0, T2]. This fills in the corner of T. */
+static inline void join_reflectors(device *d, const band_space *s, reflectors all, int64_t at,
+                                   reflectors q) {
+    const view gram = view_part(s->gram, 0, 0, at, q.v.cols),
+               coupling = view_part(s->small, 0, 0, at, q.v.cols);
+    inner_products(d, s, view_cols(last_rows(all.v, q.v.rows), 0, at), q.v, gram);
     gemm(d, 'N', 'N', 1, gram, q.t, 0, coupling);
-    gemm(d, 'N', 'N', -1, view_part(all.t, 0, 0, at, at), coupling, 0, view_rows(t, 0, at));
+    gemm(d, 'N', 'N', -1, view_part(all.t, 0, 0, at, at), coupling, 0,
+         view_part(all.t, 0, at, at, q.v.cols));
+}
+
+/* Where so many reflectors from number `at` on lie in `all`, without the zeros above them. */
+static inline reflectors some_reflectors(reflectors all, int64_t at, int64_t count) {
+    return (reflectors){view_cols(view_below(all.v, at), at, count),
+                        view_part(all.t, at, at, count, count)};
 }
 
 /* Z = Z - V T V^H Z, as in larfb. Because rows may repeat, each long sum of V^H Z is cut into a
- * few. Split products have short sums already. */
+ * few. Split products have short sums already. They want the larger factor first, so this forms the
+ * adjoint. */
 static inline void apply_reflectors(const rank *r, const slab_space *s, reflectors q, view z) {
-    const view vz = view_part(s->projection, 0, 0, q.v.cols, z.cols),
-               tvz = view_part(s->t_projection, 0, 0, q.v.cols, z.cols);
+    const view zv = view_part(s->overlaps, 0, 0, z.cols, q.v.cols),
+               tvz = view_part(s->projection, 0, 0, q.v.cols, z.cols);
     const int64_t length = r->bounded ? z.rows : max64(round_up(z.rows / 4 + 1, GPU_TILE), 2048);
     for (int64_t top = 0; top < z.rows; top += length) {
         const int64_t rows = min64(length, z.rows - top);
-        marked_gemm(r->device, r->bounded, 'C', 'N', 1, view_rows(q.v, top, rows),
-                    view_rows(z, top, rows), top > 0, vz);
+        marked_gemm(r->device, r->bounded, 'C', 'N', 1, view_rows(z, top, rows),
+                    view_rows(q.v, top, rows), top > 0, zv);
     }
-    gemm(r->device, 'N', 'N', 1, q.t, vz, 0, tvz);
+    gemm(r->device, 'N', 'C', 1, q.t, zv, 0, tvz);
     marked_gemm(r->device, r->bounded, 'N', 'N', -1, q.v, tvz, 1, z);
 }
 

@@ -4,9 +4,12 @@
 
 /* ---- The chase ---- */
 
+enum { TILES_AT_ONCE = 64 }; /* have a bundle for each multiprocessor of most cards */
+
 static chase_space take_chase(const builder *b, const sweep_space *s) {
-    const view band = take_band(b, BIGEIG_PURPOSE_WORKSPACE);
-    return (chase_space){band, scratch_bytes(b, chase_work_bytes(&s->shape, b->type))};
+    const view band = take_bands(b, BIGEIG_PURPOSE_WORKSPACE);
+    return (chase_space){band,
+                         scratch_bytes(b, matrices(b) * chase_work_bytes(&s->shape, b->type))};
 }
 
 static view take_tiles(const builder *b, const sweep_space *s) {
@@ -14,7 +17,7 @@ static view take_tiles(const builder *b, const sweep_space *s) {
     for (int part = b->index; part < s->parts; part += b->plan->ranks)
         tiles = max64(tiles, tiles_held(&s->shape, s->parts, part));
     return take_packed(b->device, BIGEIG_PURPOSE_SWEEPS, b->type, s->shape.group * s->shape.band,
-                       tiles);
+                       matrices(b) * tiles);
 }
 
 /* Without vectors there is nothing to keep, so rank 0 makes all the sweeps. */
@@ -56,7 +59,14 @@ void for_chase_vectors(const builder *b, workspace *w) {
         s->waves[i] = take_packed(b->device, BIGEIG_PURPOSE_WORKSPACE, b->type,
                                   s->shape.group * s->shape.band,
                                   b->plan->ranks > 1 ? group_steps(&s->shape, 0) : 0);
-    s->wave_work = scratch_bytes(b, wave_work_bytes(&s->shape, b->type));
+    if (!b->plan->emulated) {
+        s->wave_work = scratch_bytes(b, wave_work_bytes(&s->shape, b->type));
+        return;
+    }
+    const int64_t columns = clamp64(group_steps(&s->shape, 0), 1, TILES_AT_ONCE) * s->shape.group;
+    s->bundles.v = scratch(b, 2 * s->shape.band, columns);
+    s->bundles.vt = scratch(b, 2 * s->shape.band, columns);
+    s->bundles.projection = scratch(b, s->shape.band, b->plan->slab);
 }
 
 /* ---- The tree ---- */
@@ -74,7 +84,7 @@ static merge_level take_level(arena *a, int64_t n) {
 
 void for_upper_tree(const builder *b, workspace *w) {
     tree_space *s = &w->tree;
-    s->shape = shape_of_tree(b->plan);
+    s->shape = shape_of_tree(b->plan, matrices(b));
     if (!b->vectors)
         return;
     const arena_mark start = b->device->now;
@@ -138,8 +148,8 @@ void for_samples(const builder *b, workspace *w) {
     sample_space *s = &w->samples;
     s->shape = shape_of_samples(p);
     s->spectrum = host_records(b, sizeof(double), b->n);
-    s->basis = take_matrix(b->device, BIGEIG_PURPOSE_SAMPLES, b->type, s->shape.order,
-                           s->shape.interiors * basis_columns(&s->shape));
+    s->basis = take_matrix(b->device, BIGEIG_PURPOSE_SAMPLES, b->type, coefficient_count(&s->shape),
+                           basis_columns(&s->shape));
     s->poles = mirrored(b, sizeof(sample_pole), coefficient_count(&s->shape), &s->host_poles);
     s->products = take_matrix(p->spilled_samples ? b->spill : b->device, BIGEIG_PURPOSE_SAMPLES,
                               b->type, p->job.columns, ceil_div(sample_count(&s->shape), p->ranks));
@@ -147,7 +157,7 @@ void for_samples(const builder *b, workspace *w) {
     s->positions = mirrored(b, sizeof(int32_t), p->slab, &s->host_positions);
 }
 
-/* An interior has the buffers of a lone rank that finds all vectors of a band of its order. */
+/* Interiors have the buffers of a lone rank that finds all vectors of bands of their order. */
 void for_interiors(const builder *b, workspace *w) {
     interior_space *s = &w->samples.interior;
     const int64_t order = w->samples.shape.order, count = coefficient_count(&w->samples.shape);
@@ -156,11 +166,19 @@ void for_interiors(const builder *b, workspace *w) {
                         .band = b->plan->band,
                         .leaf = b->plan->leaf,
                         .slab = order,
-                        .turns = 1};
-    const builder own = {&small, 0, b->device, b->host, b->spill, b->type, order, .vectors = true};
-    workspace one = {.band = take_band(&own, BIGEIG_PURPOSE_WORKSPACE)};
-    one.host_entries = take_packed(b->host, BIGEIG_PURPOSE_WORKSPACE, b->type, 2, order);
-    one.host_values = host_records(b, sizeof(double), order);
+                        .turns = 1,
+                        .emulated = b->plan->emulated};
+    const builder own = {&small,
+                         0,
+                         b->device,
+                         b->host,
+                         b->spill,
+                         b->type,
+                         interiors_together(b->plan) * order,
+                         .vectors = true};
+    workspace one = {.band = take_bands(&own, BIGEIG_PURPOSE_WORKSPACE)};
+    one.host_entries = take_packed(b->host, BIGEIG_PURPOSE_WORKSPACE, b->type, 2, own.n);
+    one.host_values = host_records(b, sizeof(double), own.n);
     for_sweeps(&own, &one);
     for_chasing(&own, &one);
     for_upper_tree(&own, &one);

@@ -10,7 +10,7 @@ typedef struct {
     int index;
     arena *device, *host, *spill;
     element type;
-    int64_t n;
+    int64_t n;     /* the job's order, or a multiple for several matrices at once */
     int64_t width; /* of the widest block column */
     bool vectors;
 } builder;
@@ -32,9 +32,14 @@ static inline view host_records(const builder *b, size_t bytes, int64_t count) {
     return take_records(b->host, BIGEIG_PURPOSE_WORKSPACE, bytes, count);
 }
 
-/* By diagonals, with room for the bulges. */
-static inline view take_band(const builder *b, bigeig_purpose purpose) {
-    return take_packed(b->device, purpose, b->type, 2 * b->plan->band, b->n + 2 * b->plan->band);
+static inline int64_t matrices(const builder *b) {
+    return b->n / b->plan->job.n;
+}
+
+/* Side by side, each by diagonals and with room for the bulges. */
+static inline view take_bands(const builder *b, bigeig_purpose purpose) {
+    return take_packed(b->device, purpose, b->type, 2 * b->plan->band,
+                       b->n + matrices(b) * 2 * b->plan->band);
 }
 
 #endif

@@ -22,7 +22,7 @@ static const fitted_cost fitted[STAGE_COUNT] = {
     [BIGEIG_STAGE_CHOLESKY] = {.cubic = 0.26, .square = 0.09, .if_single = 1, .if_complex = 4},
     [BIGEIG_STAGE_STANDARD_FORM] = {.cubic = 0.75, .square = 0.18, .if_single = 1, .if_complex = 4},
     [BIGEIG_STAGE_BAND] =
-        {.cubic = 1.1, .square = 0.07, .linear = 0.16, .if_single = 0.52, .if_complex = 3.6},
+        {.cubic = 1.1, .square = 0.07, .linear = 0.16, .if_single = 0.47, .if_complex = 3.6},
     [BIGEIG_STAGE_CHASE] = {.square = 0.075, .linear = 0.04, .if_single = 0.7, .if_complex = 2.3},
     [BIGEIG_STAGE_TREE] = {.square = 0.0135, .linear = 0.022, .if_single = 1, .if_complex = 1},
     [BIGEIG_STAGE_TREE_VECTORS] = {.cubic = 0.04,
@@ -33,7 +33,7 @@ static const fitted_cost fitted[STAGE_COUNT] = {
                                     .square = 0.08,
                                     .if_single = 0.49,
                                     .if_complex = 3.3},
-    [BIGEIG_STAGE_BAND_VECTORS] = {.cubic = 1.49, .if_single = 0.47, .if_complex = 3.8},
+    [BIGEIG_STAGE_BAND_VECTORS] = {.cubic = 1.49, .if_single = 0.35, .if_complex = 3.8},
     [BIGEIG_STAGE_FACTOR_VECTORS] = {.cubic = 0.74, .if_single = 1, .if_complex = 4},
     [BIGEIG_STAGE_DIRECT] =
         {.cubic = 23.7, .square = 3.2, .linear = 0.22, .if_single = 0.6, .if_complex = 2.1},
@@ -42,6 +42,44 @@ static const fitted_cost fitted[STAGE_COUNT] = {
     [BIGEIG_STAGE_SAMPLES] = {.cubic = 1.85, .square = 0.8, .if_single = 0.62, .if_complex = 2.7},
     [BIGEIG_STAGE_REBUILD] = {.square = 0.085, .if_single = 1, .if_complex = 2.6},
 };
+
+/* The stages that differ with a wide band, on an H100 with cuBLAS's emulation forced. */
+static const fitted_cost emulated[STAGE_COUNT] = {
+    [BIGEIG_STAGE_CHOLESKY] = {.cubic = 0.9, .square = 0.09, .if_complex = 3},
+    [BIGEIG_STAGE_STANDARD_FORM] = {.cubic = 2.7, .square = 0.18, .if_complex = 3},
+    [BIGEIG_STAGE_BAND] = {.cubic = 5.4, .square = 0.15, .linear = 0.45, .if_complex = 3},
+    [BIGEIG_STAGE_CHASE] = {.square = 0.7, .linear = 3.1, .if_complex = 3},
+    [BIGEIG_STAGE_CHASE_VECTORS] = {.cubic = 7, .square = 3, .if_complex = 3},
+    [BIGEIG_STAGE_BAND_VECTORS] = {.cubic = 4, .square = 0.45, .if_complex = 3},
+    [BIGEIG_STAGE_FACTOR_VECTORS] = {.cubic = 2.5, .if_complex = 3},
+    [BIGEIG_STAGE_INTERIORS] = {.linear = 1.8, .if_complex = 1},
+    [BIGEIG_STAGE_SAMPLES] = {.cubic = 7, .square = 26, .if_complex = 3},
+    [BIGEIG_STAGE_REBUILD] = {.square = 0.21, .if_complex = 3},
+};
+
+static bool is_emulated(const plan *p, bigeig_stage stage) {
+    return p->emulated && emulated[stage].if_complex > 0;
+}
+
+/* How many times as long the plan's card takes as an H100, for work that keeps so much of the
+ * H100's units for double precision busy. */
+static double on_card(const plan *p, double busy) {
+    return p->card.size > 0 ? fmax(busy / p->card.doubles, 1) / p->card.size : 1;
+}
+
+/* The same for a stage's products. In single precision, a card with slow doubles does not split
+ * them, and is about as fast as an H100 is in double. */
+static double products_on_card(const plan *p, bigeig_stage stage) {
+    if (stage == BIGEIG_STAGE_LOAD || stage == BIGEIG_STAGE_STORE)
+        return 1;
+    if (is_emulated(p, stage))
+        return on_card(p, 0);
+    if (stage == BIGEIG_STAGE_TREE_VECTORS)
+        return on_card(p, 0.4);
+    return is_single(p->job.type) && has_slow_doubles(p->card)
+               ? on_card(p, 0) / fitted[stage].if_single
+               : on_card(p, 0.8);
+}
 
 double sample_share(const plan *p) {
     if (!p->interior)
@@ -72,8 +110,8 @@ static double portion(const plan *p, bigeig_stage stage) {
         return !direct;
     case BIGEIG_STAGE_CHASE:
         return chased * (0.99 + 0.01 * p->turns);
-    case BIGEIG_STAGE_INTERIORS:
-        return p->interior > 0;
+    case BIGEIG_STAGE_INTERIORS: /* over half is latency, which those that go together share */
+        return p->interior ? 0.45 + 0.55 / (double)interiors_together(p) : 0;
     case BIGEIG_STAGE_SAMPLES:
         return sample_share(p);
     case BIGEIG_STAGE_REBUILD: /* the table has interiors of the order that suits UNIT_ORDER */
@@ -142,6 +180,16 @@ static double spill_seconds(const plan *p, bigeig_stage stage) {
     }
 }
 
+/* With block columns of twice the usual width, products run faster, but have more flops in the
+ * triangles at their top and in the pending updates. */
+static double with_long_sums(const plan *p, bigeig_stage stage) {
+    const double n = (double)p->job.n;
+    return !p->widened                          ? 1
+           : stage == BIGEIG_STAGE_BAND         ? 0.99 + 1600 / n
+           : stage == BIGEIG_STAGE_BAND_VECTORS ? 0.925 + 700 / n
+                                                : 1;
+}
+
 /* Every pass but the first costs as much as 400 more columns in its slab. Products of a lower rank
  * than the usual 512 run slower. */
 static double slowdown(const plan *p, bigeig_stage stage) {
@@ -150,7 +198,8 @@ static double slowdown(const plan *p, bigeig_stage stage) {
                            stage == BIGEIG_STAGE_BAND || stage == BIGEIG_STAGE_BAND_VECTORS ||
                            stage == BIGEIG_STAGE_FACTOR_VECTORS;
     return (rounds > 1 ? 1 + (1 - 1 / rounds) * 400 / (double)p->slab : 1) *
-           (by_blocks && p->narrowed ? 29.0 / 32 + 48 / (double)p->block : 1);
+           (by_blocks && p->narrowed ? 29.0 / 32 + 48 / (double)p->block
+                                     : with_long_sums(p, stage));
 }
 
 /* A panel's kernel holds so many bytes of each column on an H100. For each of the 64 reflectors it
@@ -175,16 +224,17 @@ static double off_chip_panels(const plan *p) {
 
 /* In a reduction, the part that grows as n^2 is the panels and the thin products around them. */
 stage_cost cost_of_stage(const plan *p, bigeig_stage stage) {
-    const fitted_cost *c = &fitted[stage];
+    const fitted_cost *c = is_emulated(p, stage) ? &emulated[stage] : &fitted[stage];
     const element type = p->job.type;
     const double x = (double)p->job.n / UNIT_ORDER,
                  linear = portion(p, stage) * slowdown(p, stage) * x,
                  square = linear * x * (is_single(type) ? c->if_single : 1) *
                           (is_complex(type) ? c->if_complex : 1);
     const bool reduction = stage >= BIGEIG_STAGE_CHOLESKY && stage <= BIGEIG_STAGE_TREE;
-    stage_cost cost = {.divided = square * (x * c->cubic + (reduction ? 0 : c->square)),
-                       .serial = reduction ? square * c->square : 0,
-                       .latency = linear * c->linear,
+    stage_cost cost = {.divided = square * (x * c->cubic + (reduction ? 0 : c->square)) *
+                                  products_on_card(p, stage),
+                       .serial = reduction ? square * c->square * on_card(p, 0.1) : 0,
+                       .latency = linear * c->linear * on_card(p, 0.06) / on_card(p, 0),
                        .off_chip =
                            stage == BIGEIG_STAGE_BAND && linear > 0 ? off_chip_panels(p) : 0,
                        .spill = spill_seconds(p, stage)};

@@ -1,4 +1,4 @@
-/* What the stages of a solve cost one H100, from host array to host array. */
+/* What the stages of a solve cost one card, from host array to host array. */
 #ifndef BIGEIG_PLAN_COSTS_H
 #define BIGEIG_PLAN_COSTS_H
 
@@ -8,7 +8,7 @@
 typedef struct {
     double divided;  /* work that several devices share */
     double serial;   /* work that one does for all, or that each repeats */
-    double latency;  /* serial too, and no shorter on a faster card */
+    double latency;  /* serial too, and no shorter on a larger card */
     double off_chip; /* serial too: the rows of panels that their kernel cannot hold */
     double spill;    /* traffic with spill memory */
     double again;    /* chasing again, which the devices share */

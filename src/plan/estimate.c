@@ -174,7 +174,8 @@ static double interiors_seconds(const plan *p, const hardware *h, double alone) 
     const sample_shape shape = shape_of_samples(p);
     const double count = (double)shape.interiors;
     return alone * (double)ceil_div(shape.interiors, p->ranks) / count +
-           broadcasts(p, h, 2 * count, 2 * (double)basis_columns(&shape) / (double)shape.n);
+           broadcasts(p, h, 2 * fmin(count, p->ranks),
+                      2 * (double)basis_columns(&shape) / (double)shape.n);
 }
 
 double estimate_stage(const plan *p, const hardware *h, bigeig_stage stage) {

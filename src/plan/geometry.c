@@ -15,8 +15,8 @@ int64_t even_slab(int64_t columns, int ranks, int64_t widest) {
 }
 
 int64_t block_width(int64_t n, preferences prefs, const backend *kind, int64_t unit) {
-    return round_up(clamp64(n, 1, prefs.block ? prefs.block : DEFAULT_BLOCK),
-                    kind->is_gpu ? GPU_TILE : unit);
+    return round_up(clamp64(n, 1, prefs.block ? prefs.block : max64(DEFAULT_BLOCK, 4 * unit)),
+                    kind->is_gpu ? max64(GPU_TILE, unit) : unit);
 }
 
 /* Each group has two steps fewer than the one before. */
@@ -42,7 +42,7 @@ int64_t tiles_held(const sweep_shape *shape, int parts, int part) {
 }
 
 int64_t saved_columns(const sweep_shape *shape, int parts, int part) {
-    return shape->n + 2 * shape->band - first_sweep(shape, parts, part);
+    return band_columns(shape) - first_sweep(shape, parts, part);
 }
 
 /* A rank has n^2 / (2 ranks turns) numbers of reflectors, and at most 2 b n for each turn. */
@@ -69,9 +69,17 @@ sample_shape with_fewer_colours(sample_shape shape) {
     return shape;
 }
 
-/* The solves are bound by latency, which is as long as 6e7 / n vectors on an H100. */
+/* Their buffers take the slab's place, and an interior's are under 8 times its vectors. */
+int64_t interiors_together(const plan *p) {
+    const sample_shape shape = shape_of_samples(p);
+    const int64_t own = ceil_div(shape.interiors, p->ranks),
+                  most = clamp64(p->job.n * p->slab / (8 * shape.order * shape.order), 1, own);
+    return ceil_div(own, ceil_div(own, most));
+}
+
+/* The solves are bound by latency, which is as long as 3e7 / n vectors on an H100. */
 int64_t interiors_cost(const sample_shape *shape) {
-    return shape->order + min64(60000000 / shape->n, shape->n / 4);
+    return shape->order + min64(30000000 / shape->n, shape->n / 4);
 }
 
 /* Each segment loads and stores its rows once more, so long ones are faster. But they must be short
@@ -85,9 +93,13 @@ sweep_shape shape_of_sweeps(const plan *p) {
                          clamp64(for_slab, clamp64(steps / 32, 4, 24), 64)};
 }
 
-tree_shape shape_of_tree(const plan *p) {
+tree_shape shape_of_tree(const plan *p, int64_t matrices) {
     const int64_t n = p->job.n;
-    tree_shape tree = {n, .depth = 2, .leaf_level = 1, .adjoint = p->interior,
+    tree_shape tree = {n * matrices,
+                       matrices,
+                       .depth = 2,
+                       .leaf_level = 1,
+                       .adjoint = p->interior,
                        .reach = is_single(p->job.type) ? 0.125 : 0.5};
     while ((INT64_C(1) << tree.depth) < n)
         tree.depth++;
@@ -99,7 +111,7 @@ tree_shape shape_of_tree(const plan *p) {
 /* In chunks of c, each of m poles costs 2c near roots, and 32 m / c far ones or 32^2 m / c^2
  * proxies. These c are the best for each. */
 level_shape tree_level(const tree_shape *tree, int level) {
-    level_shape shape = {tree->n, INT64_C(1) << level, 0};
+    level_shape shape = {tree->n, tree->matrices << level, 0};
     const int64_t size = merge_largest(&shape);
     if ((level > 0 || tree->adjoint) && level < tree->leaf_level && size >= 512)
         shape.chunk = round_up(

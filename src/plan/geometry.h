@@ -10,7 +10,7 @@ enum { SLAB_STEP = 128 }; /* columns of one thread block in the slab kernels */
 /* The width of equal slabs that finish `columns` in the fewest rounds, none wider than `widest`. */
 int64_t even_slab(int64_t columns, int ranks, int64_t widest);
 
-/* The width of block columns for a matrix of order n: a multiple of `unit` on cpu devices. */
+/* The width of block columns for a matrix of order n: a multiple of `unit`. */
 int64_t block_width(int64_t n, preferences prefs, const backend *kind, int64_t unit);
 
 /* The tree is applied out of place, to a strip of so many of the slab's columns at a time. */
@@ -53,6 +53,9 @@ sample_shape shape_of_samples(const plan *p);
 /* With as many as an even spectrum needs. */
 sample_shape with_fewer_colours(sample_shape shape);
 
+/* How many interiors a rank solves at once. */
+int64_t interiors_together(const plan *p);
+
 /* Solving the interiors and multiplying by them takes as long as so many vectors by the exact
  * route.
  */
@@ -62,13 +65,15 @@ enum { MAX_TREE_DEPTH = 24 };
 
 typedef struct {
     int64_t n;
-    int depth;      /* levels of merges; under the last are single rows */
-    int leaf_level; /* this level and those under it are multiplied out into dense leaves */
-    bool adjoint;   /* the tree is also applied upward */
-    double reach;   /* of a chunk's near sources, as a fraction of its width */
+    int64_t matrices; /* of one order, along the diagonal; each has its own top merge */
+    int depth;        /* levels of merges; under the last are single rows */
+    int leaf_level;   /* this level and those under it are multiplied out into dense leaves */
+    bool adjoint;     /* the tree is also applied upward */
+    double reach;     /* of a chunk's near sources, as a fraction of its width */
 } tree_shape;
 
-tree_shape shape_of_tree(const plan *p);
+/* For so many matrices of the job's order. */
+tree_shape shape_of_tree(const plan *p, int64_t matrices);
 level_shape tree_level(const tree_shape *tree, int level);
 
 #endif

@@ -29,9 +29,11 @@ static triangle take_triangle(const builder *b, bigeig_purpose purpose, int64_t 
 static product_space take_product(const builder *b, const triangle_shape *shape, int64_t columns,
                                   bool spilled) {
     int64_t bytes = hermitian_work_bytes(shape, b->type, columns);
+    if (b->plan->ranks == 1 && columns > THIN_COLUMNS)
+        bytes = max64(bytes, paired_partials(b->n) * partial_bytes(b->n, b->type));
     if (b->plan->narrowed && columns > THIN_COLUMNS)
         bytes = min64(bytes, ceil_div(shape->block, GPU_BAND) * partial_bytes(b->n, b->type));
-    product_space s = {.work = scratch_bytes(b, bytes)};
+    product_space s = {scratch_bytes(b, bytes), .by_gemm = b->plan->emulated && columns > 1};
     for (int i = 0; i < 2; i++)
         s.slots[i] = scratch(b, spilled ? shape->height * b->width : 0, 1);
     return s;
@@ -53,6 +55,7 @@ static void inputs_and_values(const builder *b, workspace *w) {
     w->host_values = host_records(b, sizeof(double), b->n);
     if (b->plan->ranks > 1)
         w->shared_values = take_records(b->device, BIGEIG_PURPOSE_WORKSPACE, sizeof(double), b->n);
+    w->gemm_work = take_records(b->device, BIGEIG_PURPOSE_LIBRARY, 1, b->plan->gemm_bytes);
     if (b->plan->job.buffered)
         w->callers_block = take_records(
             b->spill, BIGEIG_PURPOSE_STAGING,
@@ -108,7 +111,7 @@ static void band_and_t(const builder *b, workspace *w) {
     if (b->vectors)
         w->t_factors = take_matrix(b->device, BIGEIG_PURPOSE_MATRIX, b->type, block,
                                    triangle_owned(&w->matrix.shape) * block);
-    w->band = take_band(b, BIGEIG_PURPOSE_MATRIX);
+    w->band = take_bands(b, BIGEIG_PURPOSE_MATRIX);
 }
 
 static slice_space take_slices(const builder *b) {
@@ -140,7 +143,8 @@ static void band_reduction(const builder *b, workspace *w) {
     s->small = scratch(b, 2 * block, band);
     s->gram = scratch(b, block, band);
     s->sum = sum_scratch(b, 2 * band, rows + 2 * band);
-    s->panel_work = scratch_bytes(b, panel_work_bytes(b->n, band));
+    s->strip = b->plan->emulated ? ceil_div(band, WIDE_BAND / GPU_BAND) : band;
+    s->panel_work = scratch_bytes(b, panel_work_bytes(b->n, s->strip));
     s->product = take_product(b, &w->matrix.shape, band, b->plan->spilled_matrix);
     s->slices = take_slices(b);
 }
@@ -156,8 +160,8 @@ static void band_and_factor_vectors(const builder *b, workspace *w) {
         s->columns[i] = inbox(b, has_spilled_blocks(b->plan), s->vectors.rows, b->width);
         s->t_factors[i] = inbox(b, false, b->plan->block, b->plan->block);
     }
+    s->overlaps = scratch(b, b->plan->slab, b->plan->block);
     s->projection = scratch(b, b->plan->block, b->plan->slab);
-    s->t_projection = scratch(b, b->plan->block, b->plan->slab);
 }
 
 static void taus_and_gram(const builder *b, workspace *w) {
@@ -289,5 +293,6 @@ bool allocate_workspace(rank *r, const plan *p, workspace *w) {
     spill = arena_on(r->spill_scratch, (int64_t)spill.peak.bytes);
     lay_out(p, r->index, &on_device, &on_host, &spill, w);
     r->callers_block = w->callers_block;
+    d->gemm_work = w->gemm_work;
     return team_barrier(r);
 }

@@ -3,6 +3,7 @@
 #include "device/host/memory.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 /* Pinned memory cannot be swapped or given up, so a sixteenth is left to the rest of the system. */
@@ -22,7 +23,7 @@ static int64_t free_bytes(device *d, int64_t promised) {
 }
 
 device_room survey_room(device *d, int64_t cap, int64_t promised) {
-    device_room room = {0};
+    device_room room = {.card = d->rates};
     if (failed(d->failure))
         return room;
     room.free = max64(d->loan.confines ? 0 : free_bytes(d, promised), d->loan.bytes);
@@ -57,6 +58,16 @@ void sort_rooms(machine *m) {
             m->by_room[at] = m->by_room[at - 1];
         m->by_room[at] = i;
     }
+}
+
+card_rates slowest_card(const machine *m) {
+    card_rates slowest = m->rooms[0].card;
+    for (int i = 1; i < m->count; i++) {
+        const card_rates card = m->rooms[i].card;
+        slowest = (card_rates){fminf(slowest.size, card.size), fminf(slowest.doubles, card.doubles),
+                               slowest.emulates && card.emulates};
+    }
+    return slowest;
 }
 
 int64_t overhead_bytes(const machine *m) {
@@ -196,7 +207,7 @@ void log_plan(const bigeig_plan *report) {
         fprintf(stderr, "bigeig: plan: samples, with interiors of %" PRId64 "\n", report->interior);
     const int digits = report->seconds < 10 ? 3 : 0;
     if (report->seconds > 0)
-        fprintf(stderr, "bigeig: estimate: %.*f s on %d H100%s\n", digits, report->seconds,
+        fprintf(stderr, "bigeig: estimate: %.*f s on %d GPU%s\n", digits, report->seconds,
                 report->devices, report->devices > 1 ? "s (a model)" : "");
     if (report->seconds > 0 && report->interior)
         fprintf(stderr, "bigeig: estimate: %.*f s if the spectrum is too crowded for samples\n",

@@ -23,6 +23,7 @@ typedef struct {
     char limit[56];    /* what sets it, if not the hardware */
     int64_t host;      /* its share of spill memory */
     char host_limit[56];
+    card_rates card;
 } device_room;
 
 /* What the device has free now. `cap` bounds all that the context holds on it, unless it is 0.
@@ -49,6 +50,9 @@ typedef struct {
 
 /* After the rooms have changed. */
 void sort_rooms(machine *m);
+
+/* As slow as the slowest card in every way. */
+card_rates slowest_card(const machine *m);
 
 /* What a card must have besides the planned bytes. */
 int64_t overhead_bytes(const machine *m);

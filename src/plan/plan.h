@@ -2,6 +2,7 @@
 #ifndef BIGEIG_PLAN_PLAN_H
 #define BIGEIG_PLAN_PLAN_H
 
+#include "device/rates.h"
 #include "device/view.h"
 
 #include <bigeig/bigeig.h>
@@ -15,6 +16,8 @@ typedef struct {
     bool to_callback; /* and the eigenvectors go to such a one */
 } job;
 
+typedef enum { EMULATION_AUTO, EMULATION_ON, EMULATION_OFF } emulation_choice;
+
 /* What the user has fixed; zero leaves the choice to the planner. */
 typedef struct {
     bigeig_method method;
@@ -25,6 +28,7 @@ typedef struct {
     int64_t turns;
     int64_t interior; /* asks for samples, even where they would not pay */
     bool unsampled;
+    emulation_choice emulation;
     int64_t verify;
     bool unprobed;
     bool host_bounded; /* and then spill memory is at most `host_memory` */
@@ -49,13 +53,17 @@ typedef struct {
     int turns;           /* of the chase; with more than one, its reflectors are not kept */
     int64_t interior;    /* about the order of the band's interiors; 0 for no samples */
     bool always_sampled; /* whatever the spectrum */
-    int64_t diagonalize_bytes;
+    int64_t diagonalize_bytes, gemm_bytes;
     bool probed;          /* the solution is checked before the caller gets it */
     bool pencil_probed;   /* and so are the steps around a generalized problem's standard form */
     bool lenient;         /* a refusal would end a call that did not ask for the self-check */
     bool declines_graded; /* the direct method leaves such a matrix to the two-stage one */
     bool narrowed;        /* block columns are narrowed to save memory, and so is work space */
+    bool widened;         /* they are twice as wide as usual, to gain speed */
     bool split;      /* products in single precision may be split, unless the matrix is graded */
+    bool emulated;   /* the band is wide, so that cuBLAS gets the work and can emulate double
+                        precision */
+    card_rates card; /* the slowest */
     bool early_gram; /* the one-stage method forms V^H V before the tree, and so keeps it longer */
     /* What is kept in spill memory: the products with the samples, and leading block columns of A
      * and B. Once any of those have gone, so have the chase's saved bands. */

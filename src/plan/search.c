@@ -6,7 +6,7 @@
  *           block columns move to the host          try_slabs
  *           the slabs narrow
  *
- * Slices go before any of them.
+ * Slices and widened block columns go before any of them.
  *
  * Each loop starts with its fastest choice, and ends where even the widest slabs could not win. So
  * with plenty of memory only the first plan of each route is laid out. */
@@ -163,6 +163,9 @@ static void try_blocks(search *s, plan p) {
     const plan sliced = with_slices(p, s->machine);
     if (!s->prefs.slicers && slices_panels(&sliced))
         try_routes(s, sliced);
+    const plan widened = with_widened_blocks(p, s->prefs, s->machine);
+    if (widened.widened)
+        try_routes(s, widened);
     try_routes(s, p);
     while (p.block > narrowest) {
         p.block = round_up(p.block / 2, narrowest);
@@ -174,6 +177,9 @@ static void try_blocks(search *s, plan p) {
 search_result fastest_plan(plan least, preferences prefs, const machine *m, int64_t host_share) {
     search s = {prefs, m, least.method == BIGEIG_METHOD_TWO_STAGE ? host_share : 0,
                 .found.least_share = INT64_MAX, .seconds = INFINITY};
+    const plan wide = with_emulation(least, prefs, m);
+    if (wide.emulated != least.emulated)
+        try_blocks(&s, wide);
     try_blocks(&s, least);
     return s.found;
 }

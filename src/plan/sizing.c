@@ -5,7 +5,12 @@
 #include "plan/estimate.h"
 #include "plan/layout.h"
 
-enum { DEFAULT_LEAF = 256, LEAST_SAMPLED_ORDER = 2048, PART_ENTRIES = 8192 * GPU_BAND };
+enum {
+    DEFAULT_LEAF = 256,
+    LEAST_SAMPLED_ORDER = 2048,
+    LEAST_WIDENED_ORDER = 16384,
+    PART_ENTRIES = 8192 * GPU_BAND
+};
 
 /* cuSOLVER's needs are bounded by a formula, so that a plan is the same with and without the card.
  * A release that asks for more than the formula gets it. -1 if it refuses the order, as those of
@@ -18,8 +23,19 @@ static int64_t library_bytes(const machine *m, job j) {
     return asked < 0 ? asked : max64(asked, m->kind->is_gpu ? entries * element_bytes(j.type) : 0);
 }
 
+/* The emulation pads its factors to 1024 rows, so its pieces are no smaller. */
+static int64_t gemm_bytes(job j) {
+    const int64_t side = max64(j.n, is_single(j.type) ? GPU_TILE : 1024);
+    return min64(gemm_work_bytes(j.type, side, side, side),
+                 is_single(j.type) ? MOST_SPLIT_BYTES : MOST_EMULATION_BYTES);
+}
+
+static bool has_two_stages_in_double(const plan *p) {
+    return p->method == BIGEIG_METHOD_TWO_STAGE && !is_single(p->job.type);
+}
+
 plan least_plan(job j, preferences prefs, const machine *m, bigeig_method method, int ranks) {
-    plan p = {.job = j, .method = method, .ranks = ranks, .turns = 1};
+    plan p = {.job = j, .method = method, .ranks = ranks, .turns = 1, .card = slowest_card(m)};
     const bool gpu = m->kind->is_gpu;
     const bool direct = method == BIGEIG_METHOD_DIRECT;
     /* Only LAPACK is taken on trust. cuSOLVER 13.0 can return wrong vectors, and no error, when
@@ -33,9 +49,14 @@ plan least_plan(job j, preferences prefs, const machine *m, bigeig_method method
         p.diagonalize_bytes = library_bytes(m, j);
     } else {
         const bool one_stage = method == BIGEIG_METHOD_ONE_STAGE;
-        p.band = one_stage ? 1 : prefs.band && !gpu ? prefs.band : GPU_BAND;
+        p.emulated = prefs.emulation == EMULATION_ON && has_two_stages_in_double(&p);
+        p.band = one_stage            ? 1
+                 : prefs.band && !gpu ? prefs.band
+                 : p.emulated         ? WIDE_BAND
+                                      : GPU_BAND;
         p.block = one_stage ? round_up(j.n, GPU_TILE) : block_width(j.n, prefs, m->kind, p.band);
         p.split = (prefs.split ? prefs.split > 0 : gpu) && !one_stage && is_single(j.type);
+        p.gemm_bytes = gpu && (p.split || p.emulated) ? gemm_bytes(j) : 0;
         p.leaf = prefs.leaf ? prefs.leaf : DEFAULT_LEAF;
         p.slab = even_slab(j.columns, ranks, prefs.slab ? prefs.slab : SLAB_STEP);
         if (!one_stage && j.columns)
@@ -45,16 +66,30 @@ plan least_plan(job j, preferences prefs, const machine *m, bigeig_method method
     return p;
 }
 
+plan with_emulation(plan least, preferences prefs, const machine *m) {
+    if (prefs.emulation != EMULATION_AUTO || !least.card.emulates || !has_slow_doubles(least.card))
+        return least;
+    prefs.emulation = EMULATION_ON;
+    return least_plan(least.job, prefs, m, least.method, least.ranks);
+}
+
 int64_t narrowest_block(const plan *p, preferences prefs, const machine *m) {
     return prefs.block || p->method != BIGEIG_METHOD_TWO_STAGE
                ? p->block
-               : min64(p->block, m->kind->is_gpu ? GPU_TILE : round_up(GPU_BAND, p->band));
+               : min64(p->block, round_up(m->kind->is_gpu ? GPU_TILE : GPU_BAND, p->band));
 }
 
 plan with_narrowest_blocks(plan p, preferences prefs, const machine *m) {
     const int64_t narrowest = narrowest_block(&p, prefs, m);
     p.narrowed = narrowest < p.block;
     p.block = narrowest;
+    return p;
+}
+
+plan with_widened_blocks(plan p, preferences prefs, const machine *m) {
+    p.widened = m->kind->is_gpu && p.ranks == 1 && has_two_stages_in_double(&p) && !p.emulated &&
+                !prefs.block && p.job.n >= LEAST_WIDENED_ORDER && !has_slow_doubles(p.card);
+    p.block *= 1 + p.widened;
     return p;
 }
 

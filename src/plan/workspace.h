@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     view work;
+    bool by_gemm;
     view slots[2]; /* each holds a spilled block column */
 } product_space;
 
@@ -38,6 +39,7 @@ typedef struct {
      */
     view vw[2], wv[2];
     view vt, small, gram, sum, panel_work;
+    int64_t strip; /* the columns of a panel that one kernel takes */
     product_space product;
     slice_space slices;
 } band_space;
@@ -61,6 +63,9 @@ typedef struct {
     chase_space first_pass, again;
     view tiles, origins, host_origins;
     view waves[2], wave_work;
+    struct {
+        view v, vt, projection;
+    } bundles; /* only if they are applied by gemm */
 } sweep_space;
 
 /* Rank 0's host copy of the level being merged. */
@@ -85,7 +90,7 @@ typedef struct {
 } tree_space;
 
 typedef struct {
-    sweep_space sweeps; /* for one at a time */
+    sweep_space sweeps; /* for those that are solved together */
     tree_space tree;
     view values, host_values, host_order; /* the eigenvalues of all, and room to sort them */
 } interior_space;
@@ -108,7 +113,7 @@ typedef struct {
     view vectors;                  /* with rows of zeros under row n */
     view columns[2], t_factors[2]; /* prefetched block columns and their T */
     view gram;                     /* V^H V of the one-stage method */
-    view projection, t_projection; /* V^H Z, and T V^H Z */
+    view overlaps, projection;     /* Z^H V, and T V^H Z */
 } slab_space;
 
 typedef struct {
@@ -120,7 +125,7 @@ typedef struct {
     view host_values;   /* doubles */
     view shared_values; /* on their way to the other ranks */
     view host_entries;  /* 2 by n in the precision of the job: the tridiagonal, later the values */
-    view callers_block;
+    view callers_block, gemm_work;
     view info, work; /* of the one call that the direct and the one-stage method begin with */
     load_space load;
     generalized_space generalized;

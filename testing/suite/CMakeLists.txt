@@ -69,6 +69,11 @@ target_compile_options(test_static PRIVATE ${BIGEIG_WARNINGS})
 # The same collectives, with every copy between devices going through the host.
 add_variant(runtime host_route BIGEIG_PEER_ACCESS=0)
 
+# The steps of a wide band. On a GPU, cuBLAS then emulates every product that it can.
+foreach(suite hard accuracy sampled)
+  add_variant(${suite} emulated BIGEIG_EMULATION=on CUBLAS_EMULATION_STRATEGY=eager BIGEIG_TEST_FEW_DEVICES=1)
+endforeach()
+
 set(labels_CUDA gpu)
 set(labels_MPI host mpi)
 set(labels_NCCL gpu mpi)

@@ -58,7 +58,7 @@ void TYPED(multiply)(char trans_a, char trans_b, scalar alpha, view a, view b, s
 host_kernel TYPED(host_gemm), TYPED(host_trsm), TYPED(host_cholesky), TYPED(host_diagonalize),
     TYPED(host_hermitian_product), TYPED(host_inner_products);
 host_kernel TYPED(host_tridiagonalize), TYPED(host_factor_panel), TYPED(host_chase),
-    TYPED(host_apply_wave);
+    TYPED(host_apply_wave), TYPED(host_form_bundles);
 host_kernel TYPED(host_write_samples), TYPED(host_find_coefficients), TYPED(host_swap_columns);
 host_kernel TYPED(host_prepare_batch), TYPED(host_check_batch), TYPED(host_factor_batch),
     TYPED(host_transform_batch);

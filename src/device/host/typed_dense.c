@@ -1,4 +1,5 @@
 /* Operations that BLAS and LAPACK provide. */
+#include "device/hermitian.h"
 #include "device/host/scalar.h"
 
 #include <math.h>
@@ -98,25 +99,13 @@ void TYPED(host_diagonalize)(const operation *op, void *scratch) {
 
 void TYPED(host_hermitian_product)(const operation *op, void *scratch) {
     (void)scratch;
-    const triangle a = {op->shape.triangle, .storage = op->hermitian.storage};
-    const view x = op->hermitian.x, y = op->hermitian.y;
+    const view y = op->hermitian.y;
     for (int64_t j = 0; j < y.cols && op->beta.re == 0; j++)
         memset(entry(y, 0, j), 0, (size_t)y.rows * sizeof(scalar));
-    FOR_OWNED_BETWEEN (j, &a.shape, op->first / a.shape.block, triangle_blocks(&a.shape)) {
-        const view whole = triangle_column(&a, j);
-        const int64_t skip = max64(op->first - j * a.shape.block, 0),
-                      top = j * a.shape.block + skip - op->first;
-        const view column = view_part(whole, skip, skip, whole.rows - skip, whole.cols - skip);
-        const int64_t from = clamp64(op->skipped - top, 0, column.rows),
-                      to = clamp64(op->skipped + y.rows - top, 0, column.rows),
-                      cols = min64(to, column.cols) - from;
-        if (to > from)
-            TYPED(multiply)
-        ('N', 'N', 1, view_rows(column, from, to - from), view_rows(x, top, column.cols), 1,
-         view_rows(y, top + from - op->skipped, to - from));
-        if (cols > 0)
-            TYPED(multiply)
-        ('C', 'N', 1, view_cols(under_diagonal(column), from, cols),
-         view_below(x, top + column.cols), 1, view_rows(y, top + from - op->skipped, cols));
-    }
+    FOR_HERMITIAN_PARTS (j, op)
+        for (int mirrored = 0; mirrored < 2; mirrored++) {
+            const plain_product p = part_of_hermitian(op, j, mirrored);
+            if (!view_empty(p.y))
+                TYPED(multiply)(p.trans, 'N', 1, p.a, p.x, 1, p.y);
+        }
 }

@@ -135,6 +135,7 @@ host_kernel *const TYPED(host_kernels)[OP_COUNT] = {
     [OP_FACTOR_PANEL] = TYPED(host_factor_panel),
     [OP_CHASE] = TYPED(host_chase),
     [OP_APPLY_WAVE] = TYPED(host_apply_wave),
+    [OP_FORM_BUNDLES] = TYPED(host_form_bundles),
     [OP_APPLY_LEAVES] = host_apply_leaves,
     [OP_CONVERT] = host_convert,
     [OP_WRITE_SAMPLES] = TYPED(host_write_samples),

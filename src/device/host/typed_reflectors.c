@@ -76,17 +76,16 @@ void TYPED(host_tridiagonalize)(const operation *op, void *scratch) {
 }
 
 /* The band by diagonals is a dense matrix with a leading dimension one smaller. */
-void TYPED(host_chase)(const operation *op, void *scratch) {
+static void chase_band(const operation *op, view band, view tiles, void *scratch) {
     const sweep_shape *shape = &op->shape.sweeps;
-    const view band = op->chase.band;
     const int size = (int)shape->band, ld = (int)band.ld - 1;
     scalar *v = scratch, *work = v + size;
     for (int64_t sweep = op->first; sweep < op->end; sweep++) {
         scalar tau = eliminate(size, entry(band, 1, sweep), 0, v);
         for (int64_t step = 0, first = sweep + 1; first < shape->n; step++, first += size) {
-            if (!view_empty(op->chase.tiles)) {
+            if (!view_empty(tiles)) {
                 scalar *kept =
-                    entries(op->chase.tiles) +
+                    entries(tiles) +
                     reflector_offset(shape, (const int64_t *)op->chase.origins.data, sweep, step);
                 memcpy(kept, v, (size_t)size * sizeof *v);
                 kept[0] = tau;
@@ -99,6 +98,12 @@ void TYPED(host_chase)(const operation *op, void *scratch) {
             ("L", &size, INTEGER(size - 1), v, SCALAR(conjugate(tau)), below + ld, &ld, work, 1);
         }
     }
+}
+
+void TYPED(host_chase)(const operation *op, void *scratch) {
+    for (int64_t i = 0, count = bands_chased(op); i < count; i++)
+        chase_band(op, column_share(op->chase.band, count, i),
+                   column_share(op->chase.tiles, count, i), scratch);
 }
 
 enum { TOGETHER = 16, BATCH = 256 };
@@ -142,6 +147,30 @@ void TYPED(host_apply_wave)(const operation *op, void *scratch) {
             apply_staircase(view_below(z, first + sweep),
                             entry(op->wave.tiles, sweep * shape->band, tile), shape->band, count,
                             op->adjoint, scratch);
+        }
+    }
+}
+
+void TYPED(host_form_bundles)(const operation *op, void *scratch) {
+    const sweep_shape *shape = &op->shape.sweeps;
+    const int64_t band = shape->band;
+    for (int64_t bundle = 0; bundle < 2 * op->bundles.tiles.cols; bundle++) {
+        const view v = view_cols(op->bundles.v, bundle * band, band),
+                   vt = view_cols(op->bundles.vt, bundle * band, band);
+        const int64_t count = bundle_size(shape, bundle_top(shape, op->first, op->skipped, bundle));
+        for (int64_t j = 0; j < count; j++) {
+            const scalar *stored =
+                entry(op->bundles.tiles, (bundle % 2 * band + j) * band, bundle / 2);
+            const view overlaps = view_of(scratch, v.type, j, 1, j);
+            for (int64_t row = 0, i = -1 - j; row < v.rows; row++, i++)
+                *entry(vt, row, j) = *entry(v, row, j) = i > 0 && i < band ? stored[i] : i == 0;
+            if (j) {
+                TYPED(multiply)('C', 'N', 1, view_cols(v, 0, j), view_cols(v, j, 1), 0, overlaps);
+                TYPED(multiply)
+                ('N', 'N', -1, view_cols(vt, 0, j), overlaps, 1, view_cols(vt, j, 1));
+            }
+            for (int64_t row = 0; row < v.rows; row++)
+                *entry(vt, row, j) *= stored[0];
         }
     }
 }

@@ -10,7 +10,7 @@ static void add_colour(const operation *op, int64_t colour, scalar *column) {
     for (int64_t t = colour; t < coefficient_count(s); t += s->colours) {
         const int64_t k = poles[t].coefficient / s->order;
         const scalar *vector =
-            entry(op->samples.from, 0, k * basis_columns(s) + poles[t].coefficient % s->order);
+            entry(op->samples.from, k * s->order, poles[t].coefficient % s->order);
         for (int64_t i = 0; i < s->order; i++)
             column[interior_top(s, k) + i] += factor * vector[i];
     }

@@ -33,7 +33,7 @@ void compare_collectives(bench *b) {
 void compare_solve(const bigeig_plan *plan, double seconds) {
     printf("%% solve on %d devices: %.3f s; ", plan->devices, seconds);
     if (plan->seconds > 0)
-        printf("model for H100s %.3f s; ratio %.2f\n", plan->seconds, seconds / plan->seconds);
+        printf("model %.3f s; ratio %.2f\n", plan->seconds, seconds / plan->seconds);
     else
         puts("there is no model for cpu devices");
 }

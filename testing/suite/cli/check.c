@@ -151,7 +151,7 @@ static void reaches_everything(void) {
     const char *report = expect_check(NO_FAULT, EXIT_DONE);
     expect_text(report, scoped_text("bigeig %s on Linux", bigeig_version()));
     expect_text(report, scoped_text("passed: %d checks on %d ",
-                                    65 + device_count() * (device_count() - 1), device_count()));
+                                    69 + device_count() * (device_count() - 1), device_count()));
     for (opcode code = 0; code < OP_COUNT; code++) {
         name_case("%s", operation_name(code));
         const bool first_only = code == OP_DIAGONALIZE || code == OP_TRIDIAGONALIZE ||
@@ -161,7 +161,8 @@ static void reaches_everything(void) {
         for (int i = 0; i < (first_only ? 1 : device_count()); i++)
             expect(on_device[code][i], "not on device %d", i);
         for (element type = ELEMENT_S; type <= ELEMENT_Z && !untyped; type++)
-            expect(in_type[code][type], "not in precision %c", "sdcz"[type]);
+            expect(in_type[code][type] || (code == OP_FORM_BUNDLES && is_single(type)),
+                   "not in precision %c", "sdcz"[type]);
     }
     EXPECT(interpolated && one_vector && several_vectors && several_slabs);
 }
@@ -210,7 +211,7 @@ static void one_device(void) {
     const ending e =
         shell(gpu_devices ? "BIGEIG_DEVICES=0 bigeig check" : "BIGEIG_DEVICES=cpu bigeig check");
     expect(e.status == 0 && !*e.err, "status %d: %s%s", e.status, e.out, e.err);
-    expect_text(e.out, "passed: 65 checks on 1 ");
+    expect_text(e.out, "passed: 69 checks on 1 ");
     expect_refusal("BIGEIG_DEVICES=gpu bigeig check", 2, "BIGEIG_DEVICES is \"gpu\"");
 }
 

@@ -55,13 +55,15 @@ function(add_sanitized name suite cases)
 endfunction()
 
 set(small "small_s small_d small_c small_z")
-add_sanitized(memcheck kernels "${small} small_tree" --tool memcheck)
+add_sanitized(memcheck kernels "${small} small_tree small_wide" --tool memcheck)
 # Buffers with unused parts are copied whole between devices, so only reads by kernels count.
-add_sanitized(initcheck kernels "${small} small_tree" --tool initcheck --check-api-memory-access no)
+add_sanitized(initcheck kernels "${small} small_tree small_wide" --tool initcheck --check-api-memory-access no)
 # This one is slow: it takes only this library's kernels, and of the larger job only the tree's.
 add_sanitized(racecheck kernels "${small}" --tool racecheck --kernel-name kns=_GLOBAL__N_)
 add_sanitized(racecheck.tree kernels small_tree --tool racecheck --kernel-name kns=descend)
 add_sanitized(racecheck.far_field kernels small_tree --tool racecheck --kernel-name kns=far_field)
+add_sanitized(racecheck.wide kernels small_wide --tool racecheck --kernel-name kns=_wide_cu
+  --launch-count 2)
 foreach(tool memcheck racecheck)
   add_sanitized(${tool}.proxies steps tree_interpolation --tool ${tool} --kernel-name kns=form_proxies)
   add_sanitized(${tool}.split split small_split --tool ${tool} --kernel-name kns=_GLOBAL__N_)

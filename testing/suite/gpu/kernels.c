@@ -28,6 +28,16 @@ static void solver_kernels(void) {
     }
 }
 
+/* The second has three interiors, which are chased together. */
+static void wide_kernels(void) {
+    const eigenproblem complex_pencil = random_problem(ELEMENT_Z, 2, 803),
+                       real = random_problem(ELEMENT_D, 0, 2101);
+    solve_twinned(emulating(rig_for_order(1, 803)), &complex_pencil, 'L');
+    rig r = emulating(sampled_rig(1, 2101));
+    r.prefs.interior = 256;
+    solve_twinned(r, &real, 'L');
+}
+
 /* The two halves of most merges have the same eigenvalues, so they deflate by rotations. */
 static void deflation_kernels(void) {
     enum { ORDER = 640 };
@@ -87,6 +97,8 @@ static void product_kernels(void) {
     for (element type = ELEMENT_S; type <= ELEMENT_Z; type++) {
         multiply_twinned(type, 1, 1111, 9);
         multiply_twinned(type, 4, 1111, 3);
+        if (type != ELEMENT_Z) /* large enough for thread blocks to go in pairs */
+            multiply_twinned(type, 1, 3333, 9);
         multiply_twinned(type, type % 2 ? 1 : 4, 1111, 81);
     }
 }
@@ -110,6 +122,7 @@ static void batch_kernels(void) {
 static void every_kernel(void) {
     batch_kernels();
     solver_kernels();
+    wide_kernels();
     deflation_kernels();
     redoing_kernels();
     reversal_kernels();
@@ -196,10 +209,17 @@ static void small_tree(void) {
     solve_and_check(r, &whole, (request){.jobz = 'V', .uplo = 'L'});
 }
 
+/* Two thread blocks chase it. */
+static void small_wide(void) {
+    const eigenproblem p = random_problem(ELEMENT_D, 0, 300);
+    solve_and_check(emulating(small_rig(1)), &p, (request){.jobz = 'V', .uplo = 'L'});
+}
+
 int main(int argc, char **argv) {
     static const test tests[] = {TEST(every_kernel), TEST(few_multiprocessors),
                                  TEST(tall_panels),  TEST(small_s),
                                  TEST(small_d),      TEST(small_c),
-                                 TEST(small_z),      TEST(small_tree)};
+                                 TEST(small_z),      TEST(small_tree),
+                                 TEST(small_wide)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

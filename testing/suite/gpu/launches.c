@@ -79,6 +79,43 @@ static void no_variable_lowers_the_precision(void) {
     }
 }
 
+static int64_t given_bytes, volume;
+
+static cublasStatus_t set_workspace(cublasHandle_t handle, void *work, size_t bytes) {
+    (void)handle, (void)work;
+    given_bytes = (int64_t)bytes;
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+static cublasStatus_t set_stream(cublasHandle_t handle, cudaStream_t stream) {
+    (void)stream;
+    return set_workspace(handle, NULL, 0);
+}
+
+static cublasStatus_t note_piece(cublasHandle_t handle, int trans_a, int trans_b, int64_t rows,
+                                 int64_t cols, int64_t terms) {
+    (void)handle, (void)trans_a, (void)trans_b;
+    EXPECT(gemm_work_bytes(ELEMENT_D, rows, cols, terms) <= given_bytes);
+    volume += rows * cols * terms;
+    return any_routine();
+}
+
+/* Or cuBLAS would allocate memory that no plan has counted. */
+static void emulated_pieces_fit_their_work_space(void) {
+    const view a = view_of(NULL, ELEMENT_D, 50001, 50001, 50001);
+    card.rates.emulates = true;
+    card.gemm_work = view_of_records(NULL, 1, MOST_EMULATION_BYTES);
+    unsetenv("CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT");
+    vendor.cublasSetWorkspace = set_workspace;
+    vendor.cublasSetStream = set_stream;
+    vendor.cublasDgemm_64 = (__typeof__(vendor.cublasDgemm_64))(void (*)(void))note_piece;
+    failure_clear(&outcome);
+    gemm(&card, 'N', 'N', 1, a, a, 0, a);
+    expect_equal("multiplications", volume, a.rows * a.rows * a.rows);
+    expect_equal("the mode", mode_of_call, 8);
+    expect_equal("bytes that cuBLAS has kept", given_bytes, 0);
+}
+
 static void a_card_without_code_gets_advice(void) {
     for (const int64_t *error = LIST(209, 222); *error >= 0; error++) {
         failure_clear(&outcome);
@@ -94,8 +131,8 @@ int main(int argc, char **argv) {
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
     CUBLAS_FUNCTIONS(STAND_IN)
     vendor.cublasSetMathMode = set_mode;
-    static const test tests[] = {TEST(kernels_fit_a_card_with_little_shared_memory),
-                                 TEST(no_variable_lowers_the_precision),
-                                 TEST(a_card_without_code_gets_advice)};
+    static const test tests[] = {
+        TEST(kernels_fit_a_card_with_little_shared_memory), TEST(no_variable_lowers_the_precision),
+        TEST(emulated_pieces_fit_their_work_space), TEST(a_card_without_code_gets_advice)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

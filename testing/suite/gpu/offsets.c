@@ -216,6 +216,7 @@ static void large_offsets(void) {
     solve_both_ways(small_rig(1), random_problem(ELEMENT_D, 0, 1100));
     solve_both_ways(small_rig(1), random_problem(ELEMENT_C, 2, 700));
     solve_both_ways(small_rig(1), random_problem(ELEMENT_S, 1, 700));
+    solve_both_ways(emulating(small_rig(1)), random_problem(ELEMENT_D, 0, 1100));
     solve_both_ways(small_rig(1), rising_problem(300));
     solve_both_ways(sampled_rig(1, 1100), random_problem(ELEMENT_D, 0, 1100));
     solve_both_ways(sampled_rig(1, 700), half_empty_problem(ELEMENT_C, 700));

@@ -42,17 +42,23 @@ static view random_operand(bigeig_context *ctx, element type, int64_t rows, int6
 }
 
 static view result_of(bigeig_context *ctx, operation op, view before, bool bounded) {
-    const view after = converted(before.type, before);
-    op.product.c = to_device(ctx, before);
+    const view aligned = zeros(before.type, round_up(before.rows, 4), before.cols),
+               after = view_rows(aligned, 0, before.rows);
+    for (int64_t j = 0; j < before.cols; j++)
+        for (int64_t i = 0; i < before.rows; i++)
+            put(after, i, j, get(before, i, j));
+    const view on_card = to_device(ctx, aligned);
+    op.product.c = view_rows(on_card, 0, before.rows);
     op.bounded = bounded;
     expect_success(ctx, run_job(ctx, submit_job, &op));
-    from_device(ctx, after, op.product.c);
-    return after;
+    from_device(ctx, aligned, on_card);
+    expect(norm_one(view_below(aligned, before.rows)) == 0, "rows under the result were written");
+    return converted(before.type, after);
 }
 
-/* The result is ragged, and higher than one strip of tiles. */
+/* The result is ragged, and higher than one strip of tiles. The complex ones are cut in two. */
 static void split_gemms(void) {
-    enum { ROWS = 2203, COLS = 131, TERMS = 77 };
+    enum { ROWS = 2203, COLS = 131, TERMS = 109 };
     bigeig_context *ctx = context_for(small_rig(1));
     seem_small(small_rig(1));
     for (int64_t nth = 0; nth < 6; nth++) {
@@ -62,6 +68,8 @@ static void split_gemms(void) {
         operation op = {OP_GEMM, .alpha = {-1, 0}, .beta = {!adjoint_a, 0},
                         .trans_a = "NC"[adjoint_a], .trans_b = "NC"[adjoint_b]};
         name_case("%c, %c%c", letter_of(type), op.trans_a, op.trans_b);
+        const int64_t bytes = gemm_work_bytes(ELEMENT_S, ROWS, 256, 256);
+        op.product.work = to_device(ctx, view_of_records(scoped_bytes(bytes), 1, bytes));
         view a, b;
         op.product.a =
             random_operand(ctx, type, adjoint_a ? TERMS : ROWS, adjoint_a ? ROWS : TERMS, &a);

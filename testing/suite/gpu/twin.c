@@ -30,8 +30,10 @@ static view fetch(view v) {
 static operation fetch_all(device *d, const operation *op) {
     operation copy = *op;
     cuda_backend.drain(d);
+    if (op->code == OP_GEMM) /* it is large, and the host has no use for it */
+        copy.product.work = (view){0};
     for (int i = 0; i < OPERATION_VIEWS; i++)
-        copy.views[i] = failed(d->failure) ? (view){0} : fetch(op->views[i]);
+        copy.views[i] = failed(d->failure) ? (view){0} : fetch(copy.views[i]);
     return copy;
 }
 
@@ -103,6 +105,9 @@ static double results_apart(const operation *got, const operation *wanted) {
     case OP_CHASE:
         return distance(got->chase.band, wanted->chase.band, WHOLE) +
                distance(got->chase.tiles, wanted->chase.tiles, WHOLE);
+    case OP_FORM_BUNDLES:
+        return distance(got->bundles.v, wanted->bundles.v, WHOLE) +
+               distance(got->bundles.vt, wanted->bundles.vt, WHOLE);
     case OP_SOLVE_MERGES: /* the edges depend on every root, weight and scale */
         return distance(as_doubles(got->tree.to), as_doubles(wanted->tree.to), WHOLE) +
                distance(as_doubles(got->tree.level.poles), as_doubles(wanted->tree.level.poles),

@@ -171,6 +171,6 @@ void logging(void) {
     for (int64_t i = 0; i < COUNT(parts); i++)
         expect_text(log, parts[i]);
     EXPECT(!strstr(log, "transfer"));
-    EXPECT((strstr(log, " s on 1 H100\n") != NULL) == gpu_devices);
+    EXPECT((strstr(log, " s on 1 GPU\n") != NULL) == gpu_devices);
     expect_text(printed_at("2"), "load: transfer of 72 bytes");
 }

@@ -72,6 +72,11 @@ rig splitting(bool wanted, rig r) {
     return r;
 }
 
+rig emulating(rig r) {
+    r.prefs.emulation = EMULATION_ON;
+    return r;
+}
+
 const char *rig_text(rig r) {
     const preferences w = r.prefs;
     const char *limit = r.memory ? scoped_text(" memory=%" PRId64, r.memory) : "";
@@ -85,9 +90,10 @@ const char *rig_text(rig r) {
                        : w.interior ? scoped_text(" sampled turns=%" PRId64, w.turns)
                                     : "",
                        w.band, w.block, w.leaf, w.slab,
-                       w.split > 0 ? " split"
-                       : w.split   ? " whole"
-                                   : "",
+                       w.emulation == EMULATION_ON ? " emulated"
+                       : w.split > 0               ? " split"
+                       : w.split                   ? " whole"
+                                                   : "",
                        limit);
 }
 
@@ -113,6 +119,8 @@ bigeig_context *context_for(rig r) {
     ctx->settings.prefs.host_bounded = true;
     /* The variable, if it is set at all, checks every solve of a suite. */
     ctx->settings.prefs.verify = r.prefs.verify || getenv("BIGEIG_VERIFY");
+    if (getenv("BIGEIG_EMULATION")) /* and this one gives each the wide band's steps */
+        ctx->settings.prefs.emulation = EMULATION_ON;
     ctx->team.verify = ctx->settings.prefs.verify;
     ctx->settings.device_memory = r.memory;
     return ctx;

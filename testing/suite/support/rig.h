@@ -41,6 +41,9 @@ rig sampled_rig(int64_t devices, int64_t n);
  * and cpu devices do not. */
 rig splitting(bool wanted, rig r);
 
+/* The same rig, with the steps of a wide band in double precision. */
+rig emulating(rig r);
+
 const char *rig_text(rig r);
 
 /* The value of the `devices` setting for so many. */

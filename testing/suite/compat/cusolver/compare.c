@@ -19,7 +19,13 @@ enum { ORDER = 523, LARGE_ORDER = 3001, ENOUGH_BYTES = 256 << 20 };
 
 static const char solved[] = "solved by bigeig", passed_on[] = "left to cuSOLVER";
 
+/* A capture that fails in cuSOLVER changes the status of its next call. So before a captured call,
+ * a plain one clears that. */
 static result run(void *library, const trial *t) {
+    if (t->captured) {
+        result plain = run_trial(real_cusolver(), &(trial){t->job});
+        free_result(&plain);
+    }
     snprintf(current_case, sizeof current_case, "%s", describe(t->claimed ? t->claimed : &t->job));
     return run_trial(library, t);
 }
@@ -178,14 +184,10 @@ static void test_arguments(routine which) {
     cusolverDnDestroy(handle);
 }
 
-/* cuSOLVER's status for its first call of a process can differ from that for later ones. */
 static void test_capture(routine which) {
-    if (which != X_EVD && which != X_BATCHED)
-        return;
-    const trial t = {job_of(which, 'd', ORDER), .side_stream = true, .captured = true};
-    result first = run(real_cusolver(), &t);
-    free_result(&first);
-    compare(t, "a graph is being captured");
+    if (which == X_EVD || which == X_BATCHED)
+        compare((trial){job_of(which, 'd', ORDER), .side_stream = true, .captured = true},
+                "a graph is being captured");
 }
 
 int main(int argc, char **argv) {

@@ -50,13 +50,13 @@ static int64_t chase_flops(const operation *op) {
     int64_t steps = 0;
     for (int64_t sweep = op->first; sweep < op->end; sweep++)
         steps += steps_of(s, sweep);
-    return 12 * s->band * s->band * steps;
+    return 12 * s->band * s->band * steps * bands_chased(op);
 }
 
 /* Each step of each group must have a tile to itself, with none left over. */
 static const char *tile_complaint(const operation *op, const int64_t *origins, bool *taken) {
     const sweep_shape *s = &op->shape.sweeps;
-    const view tiles = op->chase.tiles;
+    const view tiles = column_share(op->chase.tiles, bands_chased(op), 0);
     int64_t count = 0;
     for (int64_t sweep = op->first; sweep < op->end; sweep += s->group)
         for (int64_t step = 0; step < steps_of(s, sweep); step++, count++) {
@@ -77,9 +77,9 @@ static const char *tile_complaint(const operation *op, const int64_t *origins, b
 
 static const char *chase_complaint(const operation *op, const int64_t *origins) {
     const sweep_shape *s = &op->shape.sweeps;
-    if (op->chase.band.rows != 2 * s->band || op->chase.band.cols < s->n + 2 * s->band)
+    if (op->chase.band.rows != 2 * s->band || op->chase.band.cols % (s->n + 2 * s->band))
         return "the band has no room for the bulges";
-    if (view_bytes(op->chase.work) < chase_work_bytes(s, op->chase.band.type))
+    if (view_bytes(op->chase.work) < bands_chased(op) * chase_work_bytes(s, op->chase.band.type))
         return "too little work space";
     if (view_empty(op->chase.tiles))
         return NULL;
@@ -141,8 +141,8 @@ static const char *sample_complaint(const operation *op) {
         return "the interiors do not match the band";
     const bool matches = op->code == OP_WRITE_SAMPLES
                              ? to.rows == s->n && op->first + to.cols <= sample_count(s) &&
-                                   from.rows == s->order &&
-                                   from.cols == s->interiors * basis_columns(s)
+                                   from.rows == coefficient_count(s) &&
+                                   from.cols == basis_columns(s)
                              : to.cols == coefficient_count(s) && from.cols == s->colours &&
                                    from.rows == to.rows && op->samples.values.cols == to.rows;
     return matches ? NULL : "the samples do not match their operands";
@@ -213,6 +213,9 @@ int64_t operation_flops(const operation *op) {
         return chase_flops(op);
     case OP_APPLY_WAVE:
         return wave_flops(op);
+    case OP_FORM_BUNDLES:
+        return 5 * op->bundles.tiles.cols * op->shape.sweeps.band * op->shape.sweeps.band *
+               op->shape.sweeps.band;
     case OP_SOLVE_MERGES: /* a few sums over all poles for each root */
         return 32 * op->shape.level.n * merge_largest(&op->shape.level);
     case OP_DESCEND:

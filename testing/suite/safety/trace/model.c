@@ -18,7 +18,9 @@ static bool sampled, printing;
 
 static plan plan_for(job j, int devices, int64_t gib, const hardware *h) {
     static machine m = {.kind = &cuda_backend};
-    const preferences prefs = {.unsampled = !sampled, /* one device sets the prices for several */
+    /* One device sets the prices for several, so it must have their block columns and route. */
+    const preferences prefs = {.block = devices == 1 ? 512 : 0,
+                               .unsampled = !sampled,
                                .interior = sampled ? best_interior(j.n, GPU_BAND) : 0};
     m.count = devices;
     m.nodes = h->block_cyclic ? devices / PER_NODE : 0;

@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <sys/mman.h>
 
 typedef struct {
@@ -223,6 +224,42 @@ static void spilled_data(void) {
     }
 }
 
+/* Of a solve with all vectors, on one card with those rates. */
+static double wide_share(card_rates rates, element type, int64_t n, int64_t gib) {
+    const scope one = begin_scope();
+    bigeig_context *ctx = cards(1, gib);
+    ctx->team.devices->rates = rates;
+    const eigenproblem p = {.itype = 0};
+    eigen_call c = {
+        &p,
+        {'V', .uplo = 'L'},
+        .now = {traced_array(type, n, n, n), .w = traced_array(real_element(type), n, 1, n)}};
+    double wide = 0, all = 0;
+    expect_success(ctx, make_call(ctx, &c));
+    for (bigeig_stage stage = 0; bigeig_stage_name(stage); stage++) {
+        wide += (double)traced(0, stage)->wide_flops;
+        all += measured(FLOPS, 0, stage);
+    }
+    end_scope(one);
+    printf("%c, n = %ld: %.1f%% of %.2f n^3 flops are wide\n", letter_of(type), n, 100 * wide / all,
+           all / pow((double)n, 3));
+    return wide / all;
+}
+
+/* The card is like an L40S. A small matrix, or an old cuBLAS, leaves the band narrow. */
+static void slow_doubles_are_left_to_cublas(void) {
+    const card_rates slow = {1.37F, 1.0F / 64, true}, old = {1.37F, 1.0F / 64, false},
+                     h100 = {1, 1, true};
+    for (redone_step = 0; redone_step < 2; redone_step++) {
+        EXPECT(wide_share(slow, ELEMENT_D, 32768, 48) > 0.9);
+        EXPECT(wide_share(slow, ELEMENT_Z, 32768, 24) > 0.9);
+    }
+    redone_step = 0;
+    EXPECT(wide_share(slow, ELEMENT_D, 2600, 48) == 0);
+    EXPECT(wide_share(old, ELEMENT_D, 32768, 48) == 0);
+    EXPECT(wide_share(h100, ELEMENT_D, 32768, 48) == 0);
+}
+
 static bool plan_on_card(bool shared, int64_t n, view output, bigeig_plan *report) {
     const scope one = begin_scope();
     bigeig_context *ctx = cards(1, 1024); /* as much as the host has */
@@ -309,8 +346,12 @@ static void strays_are_caught(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test tests[] = {TEST(strays_are_caught),         TEST(standard_problems),
-                                 TEST(generalized_problems),      TEST(spilled_data),
-                                 TEST(shared_memory_counts_once), TEST(resident_matrices)};
+    static const test tests[] = {TEST(strays_are_caught),
+                                 TEST(standard_problems),
+                                 TEST(generalized_problems),
+                                 TEST(spilled_data),
+                                 TEST(shared_memory_counts_once),
+                                 TEST(resident_matrices),
+                                 TEST(slow_doubles_are_left_to_cublas)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

@@ -139,6 +139,9 @@ static const char *trace_kernel(device *d, const operation *op) {
             return "an operand is outside the device's memory";
     }
     tallies[d->index][d->stage].flops += operation_flops(op);
+    if (op->code == OP_GEMM && !view_empty(op->product.work) &&
+        min64(min64(op->product.a.rows, op->product.a.cols), op->product.c.cols) >= 256)
+        tallies[d->index][d->stage].wide_flops += operation_flops(op);
     return kernel_complaint(op, state->origins);
 }
 

@@ -28,6 +28,7 @@ int64_t entries_written(view array, int64_t col);
  * `sent` and `received`; those from and to the caller or the host are `loaded` and `stored`. */
 typedef struct {
     atomic_llong flops, sent, received, loaded, stored;
+    atomic_llong wide_flops; /* those that cuBLAS may emulate, with no dimension under 256 */
 } tally;
 
 const tally *traced(int device_index, bigeig_stage stage);
