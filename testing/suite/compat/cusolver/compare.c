@@ -23,7 +23,7 @@ static const char solved[] = "solved by bigeig", passed_on[] = "left to cuSOLVER
  * a plain one clears that. */
 static result run(void *library, const trial *t) {
     if (t->captured) {
-        result plain = run_trial(real_cusolver(), &(trial){t->job});
+        result plain = run_trial(real_cusolver(), &(trial){.job = t->job});
         free_result(&plain);
     }
     snprintf(current_case, sizeof current_case, "%s", describe(t->claimed ? t->claimed : &t->job));
