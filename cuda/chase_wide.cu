@@ -16,7 +16,8 @@ constexpr int64_t SWEEP = int64_t(1) << 32;
 template <class T> struct step_memory {
     T v[BAND], tau, next_v[BAND], next_tau;
     T w[BAND], u[BAND]; // H^H D H = D - v w^H - w v^H, and B H = B - u v^H
-    T row_sums[WARPS][BAND];
+    static constexpr int SUMS = WARPS / parts_of<T>; // which keeps this within 64 KiB
+    T row_sums[SUMS][BAND];
 };
 
 // A lane's entries of a vector. Those of the band come past the L1 cache, from row `top` down.
@@ -70,11 +71,17 @@ DEVICE void multiply(step_memory<T> &s, const T *block, T *result) {
         if (threadIdx.x % 32 == 0)
             result[col] = mirrored;
     }
-    sums.each([&](T &x, int row) { s.row_sums[warp][row] = x; });
-    __syncthreads();
+    for (int first = 0; first < WARPS; first += s.SUMS) {
+        if (warp >= first && warp < first + s.SUMS)
+            sums.each([&](T &x, int row) {
+                T &sum = s.row_sums[warp - first][row];
+                sum = first ? sum + x : x;
+            });
+        __syncthreads();
+    }
     if (threadIdx.x < BAND) {
         T total = result[threadIdx.x];
-        for (int i = 0; i < WARPS; i++)
+        for (int i = 0; i < s.SUMS; i++)
             total += s.row_sums[i][threadIdx.x];
         result[threadIdx.x] = s.tau * total;
     }
@@ -153,6 +160,7 @@ template <class T> __global__ __launch_bounds__(32 * WARPS) void chase_wide(chas
 }
 
 template <class T> void launch(const gpu *g, const operation *op) {
+    static_assert(sizeof(step_memory<T>) <= 64 << 10, "Turing has no more");
     allow_shared(chase_wide<T>, sizeof(step_memory<T>));
     chase_bands(g, op, chase_wide<T>, 32 * WARPS, sizeof(step_memory<T>),
                 group_steps(&op->shape.sweeps, 0) / 2 + 1, 0);

@@ -20,7 +20,8 @@ static void plan_on_poorest(rank *r, void *argument) {
     machine *m = &q->ctx->machine;
     decision *made = &q->ctx->other_plan;
     failure refusal = {0};
-    m->rooms[0] = (device_room){.available = m->rooms[m->by_room[m->count - 1]].available};
+    m->rooms[0] = (device_room){.available = m->rooms[m->by_room[m->count - 1]].available,
+                                .card = slowest_card(m, m->count, 0)};
     m->count = 1;
     sort_rooms(m);
     make_plan(&q->asked, m, made, &refusal);

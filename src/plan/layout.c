@@ -39,6 +39,14 @@ static product_space take_product(const builder *b, const triangle_shape *shape,
     return s;
 }
 
+/* A split product halves one block column. The emulation pads its factors to 1024 rows. */
+static int64_t gemm_bytes(const builder *b) {
+    const int64_t side = max64(b->n, is_single(b->type) ? GPU_TILE : 1024);
+    return is_single(b->type)
+               ? min64(gemm_work_bytes(b->type, side, b->plan->block, side), MOST_SPLIT_BYTES)
+               : min64(gemm_work_bytes(b->type, side, side, side), MOST_EMULATION_BYTES);
+}
+
 static void inputs_and_values(const builder *b, workspace *w) {
     w->matrix = take_triangle(b, BIGEIG_PURPOSE_MATRIX, b->plan->spilled_matrix);
     if (b->plan->job.itype)
@@ -55,7 +63,8 @@ static void inputs_and_values(const builder *b, workspace *w) {
     w->host_values = host_records(b, sizeof(double), b->n);
     if (b->plan->ranks > 1)
         w->shared_values = take_records(b->device, BIGEIG_PURPOSE_WORKSPACE, sizeof(double), b->n);
-    w->gemm_work = take_records(b->device, BIGEIG_PURPOSE_LIBRARY, 1, b->plan->gemm_bytes);
+    w->gemm_work = take_records(b->device, BIGEIG_PURPOSE_LIBRARY, 1,
+                                b->plan->has_gemm_work ? gemm_bytes(b) : 0);
     if (b->plan->job.buffered)
         w->callers_block = take_records(
             b->spill, BIGEIG_PURPOSE_STAGING,

@@ -60,10 +60,13 @@ void sort_rooms(machine *m) {
     }
 }
 
-card_rates slowest_card(const machine *m) {
-    card_rates slowest = m->rooms[0].card;
-    for (int i = 1; i < m->count; i++) {
-        const card_rates card = m->rooms[i].card;
+card_rates slowest_card(const machine *m, int ranks, int64_t bytes) {
+    bool first_will_do = true;
+    for (int i = 0; i < ranks; i++)
+        first_will_do &= m->rooms[i].available >= bytes;
+    card_rates slowest = {INFINITY, INFINITY, true};
+    for (int i = 0; i < ranks; i++) {
+        const card_rates card = m->rooms[first_will_do ? i : m->by_room[i]].card;
         slowest = (card_rates){fminf(slowest.size, card.size), fminf(slowest.doubles, card.doubles),
                                slowest.emulates && card.emulates};
     }

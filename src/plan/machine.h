@@ -51,8 +51,9 @@ typedef struct {
 /* After the rooms have changed. */
 void sort_rooms(machine *m);
 
-/* As slow as the slowest card in every way. */
-card_rates slowest_card(const machine *m);
+/* As slow in every way as the slowest card that a job would get, on so many ranks of so many bytes.
+ */
+card_rates slowest_card(const machine *m, int ranks, int64_t bytes);
 
 /* What a card must have besides the planned bytes. */
 int64_t overhead_bytes(const machine *m);

@@ -53,17 +53,18 @@ typedef struct {
     int turns;           /* of the chase; with more than one, its reflectors are not kept */
     int64_t interior;    /* about the order of the band's interiors; 0 for no samples */
     bool always_sampled; /* whatever the spectrum */
-    int64_t diagonalize_bytes, gemm_bytes;
+    int64_t diagonalize_bytes;
     bool probed;          /* the solution is checked before the caller gets it */
     bool pencil_probed;   /* and so are the steps around a generalized problem's standard form */
     bool lenient;         /* a refusal would end a call that did not ask for the self-check */
     bool declines_graded; /* the direct method leaves such a matrix to the two-stage one */
     bool narrowed;        /* block columns are narrowed to save memory, and so is work space */
     bool widened;         /* they are twice as wide as usual, to gain speed */
-    bool split;      /* products in single precision may be split, unless the matrix is graded */
-    bool emulated;   /* the band is wide, so that cuBLAS gets the work and can emulate double
-                        precision */
-    card_rates card; /* the slowest */
+    bool split;         /* products in single precision may be split, unless the matrix is graded */
+    bool emulated;      /* the band is wide, so that cuBLAS gets the work and can emulate double
+                           precision */
+    bool has_gemm_work; /* the card can make use of it */
+    card_rates card;    /* the slowest */
     bool early_gram; /* the one-stage method forms V^H V before the tree, and so keeps it longer */
     /* What is kept in spill memory: the products with the samples, and leading block columns of A
      * and B. Once any of those have gone, so have the chase's saved bands. */

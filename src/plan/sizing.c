@@ -5,6 +5,8 @@
 #include "plan/estimate.h"
 #include "plan/layout.h"
 
+#include <math.h>
+
 enum {
     DEFAULT_LEAF = 256,
     LEAST_SAMPLED_ORDER = 2048,
@@ -23,19 +25,15 @@ static int64_t library_bytes(const machine *m, job j) {
     return asked < 0 ? asked : max64(asked, m->kind->is_gpu ? entries * element_bytes(j.type) : 0);
 }
 
-/* The emulation pads its factors to 1024 rows, so its pieces are no smaller. */
-static int64_t gemm_bytes(job j) {
-    const int64_t side = max64(j.n, is_single(j.type) ? GPU_TILE : 1024);
-    return min64(gemm_work_bytes(j.type, side, side, side),
-                 is_single(j.type) ? MOST_SPLIT_BYTES : MOST_EMULATION_BYTES);
-}
-
 static bool has_two_stages_in_double(const plan *p) {
     return p->method == BIGEIG_METHOD_TWO_STAGE && !is_single(p->job.type);
 }
 
 plan least_plan(job j, preferences prefs, const machine *m, bigeig_method method, int ranks) {
-    plan p = {.job = j, .method = method, .ranks = ranks, .turns = 1, .card = slowest_card(m)};
+    plan p = {.job = j, .method = method, .ranks = ranks, .turns = 1};
+    p.card = slowest_card(
+        m, ranks,
+        (int64_t)fmin(0.6 * pow((double)j.n, 2) * (double)element_bytes(j.type) / ranks, 0x1p62));
     const bool gpu = m->kind->is_gpu;
     const bool direct = method == BIGEIG_METHOD_DIRECT;
     /* Only LAPACK is taken on trust. cuSOLVER 13.0 can return wrong vectors, and no error, when
@@ -56,7 +54,8 @@ plan least_plan(job j, preferences prefs, const machine *m, bigeig_method method
                                       : GPU_BAND;
         p.block = one_stage ? round_up(j.n, GPU_TILE) : block_width(j.n, prefs, m->kind, p.band);
         p.split = (prefs.split ? prefs.split > 0 : gpu) && !one_stage && is_single(j.type);
-        p.gemm_bytes = gpu && (p.split || p.emulated) ? gemm_bytes(j) : 0;
+        p.has_gemm_work = gpu && (p.split ? !has_slow_doubles(p.card)
+                                          : p.emulated && (p.card.emulates || p.card.size == 0));
         p.leaf = prefs.leaf ? prefs.leaf : DEFAULT_LEAF;
         p.slab = even_slab(j.columns, ranks, prefs.slab ? prefs.slab : SLAB_STEP);
         if (!one_stage && j.columns)

@@ -1,5 +1,6 @@
 /* The estimated time: against measurements, and as the planner uses it. */
 #include "plan/estimate.h"
+#include "plan/planner.h"
 #include "support/plans.h"
 
 #include <math.h>
@@ -114,9 +115,35 @@ static void estimates_follow_the_job(void) {
     EXPECT((plan_of(small_rig(1), vectors_job(50, 0)).seconds > 0) == gpu_devices);
 }
 
+static decision plan_for_cards(device_room first, device_room second, int64_t n) {
+    static machine m = {&cuda_backend, .count = 2};
+    m.rooms[0] = first;
+    m.rooms[1] = second;
+    sort_rooms(&m);
+    decision made;
+    failure f = {0};
+    make_plan(&(solve_request){.job = {ELEMENT_D, n, .columns = n}}, &m, &made, &f);
+    expect(!failed(&f), "%s", f.message);
+    return made;
+}
+
+/* A workstation may have a small card for its display, under either number. */
+static void only_the_cards_of_a_job_count(void) {
+    const device_room h100 = {.available = 78 * GIB, .card = {1, 1, true}},
+                      display = {.available = 2 * GIB, .card = {0.2F, 1.0F / 64, true}},
+                      slow = {.available = 78 * GIB, .card = display.card};
+    const double alone = estimate_on(1, vectors_job(32768, 0));
+    EXPECT(plan_for_cards(h100, display, 32768).report.seconds == alone);
+    EXPECT(plan_for_cards(display, h100, 32768).report.seconds == alone);
+    EXPECT(plan_for_cards(h100, display, 8192).report.devices == 1);
+    const decision both_slow = plan_for_cards(slow, slow, 32768);
+    EXPECT(both_slow.plan.emulated && both_slow.report.seconds > 10 * alone);
+}
+
 int main(int argc, char **argv) {
     static const test tests[] = {
         TEST(estimates_are_near_measurements), TEST(estimates_hold_for_other_jobs),
-        TEST(the_estimate_chooses_the_count), TEST(estimates_follow_the_job)};
+        TEST(the_estimate_chooses_the_count), TEST(estimates_follow_the_job),
+        TEST(only_the_cards_of_a_job_count)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }
