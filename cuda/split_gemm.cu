@@ -151,7 +151,7 @@ __global__ __launch_bounds__(THREADS, 2) void split_gemm(matrix<T> c, matrix<T> 
     stage *slots = reinterpret_cast<stage *>(shared);
     if ((int64_t(blockIdx.z) * gridDim.x + blockIdx.x) * THREADS >= c.rows)
         return;
-    const lane_part<T, ADJOINT> mine;
+    const lane_part<T, ADJOINT> mine{};
     auto load = [&](int index) {
         if (index < stages) {
             stage &to = slots[unsigned(index) % SLOTS];
