@@ -1,5 +1,5 @@
 add_library(bigeig_cuda OBJECT allocation.c backend.c cards.c copies.c driver.c errors.c spill.c
-  libraries.c vendor.c
+  libraries.c pieces.c vendor.c
   batch.cu batch_pencils.cu bundles_wide.cu chase.cu chase_wide.cu cholesky.cu descend.cu entries.cu far_field.cu hermitian_thin.cu
   hermitian_wide.cu inner.cu jacobi.cu merges.cu panel.cu samples.cu split_gemm.cu tridiagonal.cu wave.cu wave_hopper.cu)
 set_target_properties(bigeig_cuda PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)

@@ -123,6 +123,10 @@ static cudaError_t launch_hermitian_product(const gpu *g, const operation *op) {
                                                                   : launch_wide_product(g, op);
 }
 
+static cudaError_t launch_chase(const gpu *g, const operation *op) {
+    return (op->shape.sweeps.band == GPU_BAND ? launch_narrow_chase : launch_wide_chase)(g, op);
+}
+
 static void cuda_run(device *d, stream s, const operation *op) {
     static launcher *const kernels[OP_COUNT] = {
         [OP_AXPBY] = launch_axpby,

@@ -363,9 +363,7 @@ __global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 1 : 2) void chase(chase_
 // launch is cooperative, and with twice that many thread blocks none waits for a free one. The
 // order of a sweep's sums depends on its place in the ring. Batches are whole turns of it, so the
 // bits are the same wherever the chase is cut into parts.
-cudaError_t launch_chase(const gpu *g, const operation *op) {
-    if (op->shape.sweeps.band != BAND)
-        return launch_wide_chase(g, op);
+cudaError_t launch_narrow_chase(const gpu *g, const operation *op) {
     return with_type(op->chase.band.type, [&](auto zero) {
         using T = decltype(zero);
         static_assert(sizeof(window_post<T>) <= CHASE_POST_ENTRIES * sizeof(T));

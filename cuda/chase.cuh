@@ -57,5 +57,3 @@ void chase_bands(const gpu *g, const operation *op, void (*kernel)(chase_job<T>)
             unsigned(threads), arguments, shared, g->stream);
     }
 }
-
-launcher launch_wide_chase;

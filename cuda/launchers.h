@@ -22,8 +22,8 @@ typedef cudaError_t launcher(const gpu *g, const operation *op);
 
 launcher launch_axpby, launch_transpose, launch_reverse, launch_fill_upper, launch_survey,
     launch_scale, launch_convert;
-launcher launch_thin_product, launch_wide_product, launch_factor_panel, launch_chase,
-    launch_apply_wave, launch_form_bundles;
+launcher launch_thin_product, launch_wide_product, launch_factor_panel, launch_narrow_chase,
+    launch_wide_chase, launch_apply_wave, launch_form_bundles;
 launcher launch_inner_products, launch_tridiagonalize;
 launcher launch_solve_merges, launch_merge_columns, launch_descend, launch_apply_leaves;
 launcher launch_write_samples, launch_find_coefficients, launch_swap_columns;

@@ -2,6 +2,7 @@
 #include "libraries.h"
 
 #include "errors.h"
+#include "pieces.h"
 #include "state.h"
 
 #include <stdlib.h>
@@ -121,75 +122,22 @@ static void call_gemm(device *d, const operation *op) {
                         c.ld);
 }
 
-/* How many of `cols` columns one call may take, so that no operand spans 2^31 entries. Some kernels
- * of cuBLAS 13.1 form offsets in 32 bits even under its 64-bit interface, such as that of sgemm for
- * a result of one row. It picks among many by shape, so every call keeps under the limit. */
-static int64_t columns_per_call(int64_t cols, int64_t ld) {
-    const int64_t most = max64(INT32_MAX / ld, 1), width = ceil_div(cols, ceil_div(cols, most));
-    return min64(round_up(width, GPU_TILE), most);
-}
-
-/* A part of op(v), as a view of v. */
-static view applied_part(view v, char trans, int64_t row, int64_t col, int64_t rows, int64_t cols) {
-    return trans == 'N' ? view_part(v, row, col, rows, cols) : view_part(v, col, row, cols, rows);
-}
-
-typedef struct {
-    int64_t rows, cols, terms;
-} gemm_size;
-
-/* Halves the longest side that the work space depends on. The emulation needs less for longer sums
- * than for a larger result, up to 8192 terms. */
-static gemm_size within_work(gemm_size piece, const operation *op) {
-    const element type = op->product.c.type;
-    while (gemm_work_bytes(type, piece.rows, piece.cols, piece.terms) >
-           view_bytes(op->product.work)) {
-        int64_t *longest = piece.rows > piece.cols && !is_single(type) ? &piece.rows : &piece.cols;
-        longest = piece.terms > min64(2 * *longest, 8192) ? &piece.terms : longest;
-        *longest = round_up(*longest / 2, GPU_BAND);
-    }
-    return piece;
-}
-
 static void call_split_gemm(device *d, const operation *op) {
     const gpu card = card_on(d, STREAM_COMPUTE);
     cuda_check(d, launch_split_gemm(&card, op), "split_gemm");
 }
 
-static void gemm_in_pieces(device *d, const operation *op, gemm_size all, gemm_size piece,
-                           void (*call)(device *, const operation *)) {
-    for (int64_t col = 0; col < all.cols; col += piece.cols)
-        for (int64_t row = 0; row < all.rows; row += piece.rows)
-            for (int64_t first = 0; first < max64(all.terms, 1); first += piece.terms) {
-                const int64_t rows = min64(piece.rows, all.rows - row),
-                              cols = min64(piece.cols, all.cols - col),
-                              terms = min64(piece.terms, all.terms - first);
-                operation part = *op;
-                part.product.c = view_part(op->product.c, row, col, rows, cols);
-                part.product.a = applied_part(op->product.a, op->trans_a, row, first, rows, terms);
-                part.product.b = applied_part(op->product.b, op->trans_b, first, col, terms, cols);
-                part.beta = first ? (number){1, 0} : op->beta;
-                call(d, &part);
-            }
-}
-
 /* Setting the stream again takes the work space back from cuBLAS. */
 void run_gemm(device *d, const operation *op) {
     const cuda_state *state = state_of(d);
-    const view a = op->product.a, b = op->product.b, c = op->product.c, work = op->product.work;
-    const int64_t a_rows = op->trans_a == 'N' ? 1 : a.ld, a_terms = op->trans_a == 'N' ? a.ld : 1,
-                  b_cols = op->trans_b == 'N' ? b.ld : 1, b_terms = op->trans_b == 'N' ? 1 : b.ld;
-    const gemm_size all = {c.rows, c.cols, op->trans_a == 'N' ? a.cols : a.rows},
-                    piece = {columns_per_call(all.rows, a_rows),
-                             columns_per_call(all.cols, max64(b_cols, c.ld)),
-                             columns_per_call(max64(all.terms, 1), max64(a_terms, b_terms))};
+    const view work = op->product.work;
     const gpu card = card_on(d, STREAM_COMPUTE);
     if (suits_split_gemm(&card, op)) {
-        gemm_in_pieces(d, op, all, within_work(all, op), call_split_gemm);
+        gemm_in_pieces(d, op, within_work(size_of_gemm(op), op), call_split_gemm);
     } else if (!is_emulated(d, op)) {
-        gemm_in_pieces(d, op, all, piece, call_gemm);
+        gemm_in_pieces(d, op, within_offsets(op), call_gemm);
     } else if (BLAS_CALL(d, cublasSetWorkspace, state->blas, work.data, (size_t)view_bytes(work))) {
-        gemm_in_pieces(d, op, all, within_work(piece, op), call_gemm);
+        gemm_in_pieces(d, op, within_work(within_offsets(op), op), call_gemm);
         BLAS_CALL(d, cublasSetStream, state->blas, state->streams[STREAM_COMPUTE]);
     }
 }

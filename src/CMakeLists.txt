@@ -13,7 +13,7 @@ add_library(bigeig_core OBJECT
   api/collective_check.c api/copies.c api/stack_shares.c team/tiles.c
   plan/costs.c plan/estimate.c plan/geometry.c plan/layout.c plan/machine.c plan/planner.c
   plan/band_layout.c plan/search.c plan/sizing.c plan/traffic.c
-  eig/band.c eig/chase.c eig/deflate.c eig/direct.c eig/generalized.c eig/load.c eig/one_stage.c
+  eig/band.c eig/bundles.c eig/chase.c eig/deflate.c eig/direct.c eig/generalized.c eig/load.c eig/one_stage.c
   eig/pencil.c eig/probe.c eig/probe_pencil.c eig/results.c eig/reverse.c eig/scaling.c eig/solve.c
   eig/crowding.c eig/interiors.c eig/methods.c eig/rebuild.c eig/routes.c eig/samples.c eig/shift.c
   eig/band_back.c eig/multiply.c eig/panel.c eig/survey.c eig/tree.c eig/batches.c

@@ -13,6 +13,7 @@
  * the band at the start of each of its parts, and chases a part again whenever it is needed. */
 #include "eig/chase.h"
 
+#include "eig/bundles.h"
 #include "plan/traffic.h"
 #include "team/collectives.h"
 #include "team/progress.h"
@@ -139,51 +140,22 @@ static void fetch_wave(rank *r, void *context, int64_t piece, int slot) {
         run_collective(r, STREAM_TRANSFER, NOBODY, pass->tiles[slot]);
 }
 
-/* The order is that of sweeps.h: tiles ascend, and the two bundles of each descend. */
-static void apply_bundles(device *d, const sweep_pass *pass, int64_t wave, int64_t skipped,
-                          view tiles) {
-    const sweep_space *s = pass->sweeps;
-    const int64_t band = s->shape.band, count = 2 * tiles.cols;
-    submit(d, &(operation){OP_FORM_BUNDLES, .bundles = {s->bundles.v, s->bundles.vt, tiles},
-                           .shape.sweeps = s->shape, .first = wave, .skipped = skipped});
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t bundle = (pass->adjoint ? count - 1 - i : i) ^ 1,
-                      top = bundle_top(&s->shape, wave, skipped, bundle),
-                      size = bundle_size(&s->shape, top);
-        if (!size)
-            continue;
-        const view z = view_rows(pass->vectors, top, min64(2 * band, pass->vectors.rows - top)),
-                   v = view_part(s->bundles.v, 0, bundle * band, z.rows, size),
-                   vt = view_part(s->bundles.vt, 0, bundle * band, z.rows, size),
-                   projection = view_part(s->bundles.projection, 0, 0, size, z.cols);
-        gemm(d, 'C', 'N', 1, pass->adjoint ? vt : v, z, 0, projection);
-        gemm(d, 'N', 'N', -1, pass->adjoint ? v : vt, projection, 1, z);
-    }
-}
-
-/* As many tiles at a time as there is room for. */
-static void apply_by_gemm(device *d, const sweep_pass *pass, int64_t wave, int64_t skipped,
-                          view tiles) {
-    const int64_t most = pass->sweeps->bundles.v.cols / pass->sweeps->shape.group;
-    for (int64_t done = 0; done < tiles.cols && !view_empty(pass->vectors); done += most) {
-        const int64_t count = min64(most, tiles.cols - done),
-                      first = pass->adjoint ? tiles.cols - done - count : done;
-        apply_bundles(d, pass, wave, skipped + first, view_cols(tiles, first, count));
-    }
-}
-
 static void apply_wave(rank *r, void *context, int64_t piece, int slot) {
     sweep_pass *pass = context;
     const sweep_space *s = pass->sweeps;
     const int64_t wave = wave_at(pass, piece),
                   skipped = steps_in(s, wave, pass->part, pass->part).first;
-    if (!view_empty(s->bundles.v))
-        apply_by_gemm(r->device, pass, wave, skipped, pass->tiles[slot]);
+    const operation op = {OP_APPLY_WAVE,
+                          .wave = {pass->vectors, pass->tiles[slot], s->wave_work},
+                          .shape.sweeps = s->shape,
+                          .first = wave,
+                          .skipped = skipped,
+                          .adjoint = pass->adjoint,
+                          .bounded = r->bounded};
+    if (view_empty(s->bundles.v))
+        submit(r->device, &op);
     else
-        submit(r->device,
-               &(operation){OP_APPLY_WAVE, .wave = {pass->vectors, pass->tiles[slot], s->wave_work},
-                            .shape.sweeps = s->shape, .first = wave, .skipped = skipped,
-                            .adjoint = pass->adjoint, .bounded = r->bounded});
+        apply_wave_by_gemm(r->device, &op, &s->bundles);
     pass->done += (double)pass->tiles[slot].cols;
     if (piece % 8 == 0)
         checkpoint(r, pass->done / pass->all);

@@ -57,15 +57,17 @@ typedef struct {
 } chase_space;
 
 typedef struct {
+    view v, vt, projection;
+} bundle_space;
+
+typedef struct {
     sweep_shape shape;
     int parts;        /* that the sweeps are cut into: one for each rank in each turn */
     view band, saved; /* before the first part, and before this rank's others */
     chase_space first_pass, again;
     view tiles, origins, host_origins;
     view waves[2], wave_work;
-    struct {
-        view v, vt, projection;
-    } bundles; /* only if they are applied by gemm */
+    bundle_space bundles; /* only if they are applied by gemm */
 } sweep_space;
 
 /* Rank 0's host copy of the level being merged. */
