@@ -171,7 +171,7 @@ void run_cholesky(device *d, const operation *op) {
             view_part(a, at + CHOLESKY_TILE, at + CHOLESKY_TILE, under.rows, under.rows);
         run_trsm(d, &(operation){OP_TRSM, .product = {under, .a = tile.dense.a}, .trans_a = 'C',
                                  .right = true});
-        run_gemm(d, &(operation){OP_GEMM, .product = {rest, under, under}, .alpha = {-1, 0},
+        run_gemm(d, &(operation){OP_GEMM, .product = {rest, under, .b = under}, .alpha = {-1, 0},
                                  .beta = {1, 0}, .trans_a = 'N', .trans_b = 'C'});
     }
 }

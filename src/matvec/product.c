@@ -144,7 +144,8 @@ static void submit_gemm(device *d, const share *s, char trans, number alpha, vie
     if (!view_empty(a))
         submit(d,
                &(operation){
-                   OP_GEMM, .product = {y, a, part_of_vectors(x, by_rows, rows, (span){0, y.cols})},
+                   OP_GEMM,
+                   .product = {y, a, .b = part_of_vectors(x, by_rows, rows, (span){0, y.cols})},
                    .alpha = alpha, .beta = beta, .trans_a = trans, .trans_b = by_rows ? 'T' : 'N'});
 }
 

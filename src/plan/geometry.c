@@ -72,6 +72,8 @@ sample_shape with_fewer_colours(sample_shape shape) {
 /* Their buffers take the slab's place, and an interior's are under 8 times its vectors. */
 int64_t interiors_together(const plan *p) {
     const sample_shape shape = shape_of_samples(p);
+    if (!shape.order)
+        return 1;
     const int64_t own = ceil_div(shape.interiors, p->ranks),
                   most = clamp64(p->job.n * p->slab / (8 * shape.order * shape.order), 1, own);
     return ceil_div(own, ceil_div(own, most));

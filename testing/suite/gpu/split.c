@@ -42,18 +42,17 @@ static view random_operand(bigeig_context *ctx, element type, int64_t rows, int6
 }
 
 static view result_of(bigeig_context *ctx, operation op, view before, bool bounded) {
-    const view aligned = zeros(before.type, round_up(before.rows, 4), before.cols),
-               after = view_rows(aligned, 0, before.rows);
+    const view aligned = zeros(before.type, round_up(before.rows, 4), before.cols);
     for (int64_t j = 0; j < before.cols; j++)
         for (int64_t i = 0; i < before.rows; i++)
-            put(after, i, j, get(before, i, j));
+            put(aligned, i, j, get(before, i, j));
     const view on_card = to_device(ctx, aligned);
     op.product.c = view_rows(on_card, 0, before.rows);
     op.bounded = bounded;
     expect_success(ctx, run_job(ctx, submit_job, &op));
     from_device(ctx, aligned, on_card);
     expect(norm_one(view_below(aligned, before.rows)) == 0, "rows under the result were written");
-    return converted(before.type, after);
+    return converted(before.type, view_rows(aligned, 0, before.rows));
 }
 
 /* The result is ragged, and higher than one strip of tiles. The complex ones are cut in two. */

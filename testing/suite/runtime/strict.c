@@ -74,7 +74,7 @@ static void run_bounded(rank *r, void *argument) {
         put(given, i, 0, i == f->large ? -1.25 * size : size);
     copy(r->device, all, given);
     if (f->code == OP_GEMM)
-        submit(r->device, &(operation){OP_GEMM, .product = {c, a, b}, .trans_a = 'N',
+        submit(r->device, &(operation){OP_GEMM, .product = {c, a, .b = b}, .trans_a = 'N',
                                        .trans_b = 'N', .bounded = true});
     else if (f->code == OP_HERMITIAN_PRODUCT)
         submit(r->device, &(operation){f->code, .hermitian = {.y = c, .storage = a, .x = b},
