@@ -43,11 +43,6 @@ HOST_DEVICE int64_t partial_bytes(int64_t rows, element type) {
     return round_up(rows, GPU_TILE) * GPU_BAND * element_bytes(type);
 }
 
-/* With so many, the thread blocks that read the same entries of a large matrix run together. */
-HOST_DEVICE int64_t paired_partials(int64_t rows) {
-    return min64(rows / (INT64_C(80) * GPU_TILE), 12);
-}
-
 /* A thin product keeps a sum for every row of every block column, and for every column of every
  * piece of THIN_ROWS rows. These say where those of block column j begin. */
 HOST_DEVICE int64_t thin_rows_before(const triangle_shape *t, int64_t j) {

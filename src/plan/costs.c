@@ -18,11 +18,11 @@ typedef struct {
 /* Fitted to an H100 80GB and an H200, from n = 8192 to 92673; the direct method from 256 to 32768.
  * Single precision is taken to have split products. */
 static const fitted_cost fitted[STAGE_COUNT] = {
-    [BIGEIG_STAGE_LOAD] = {.square = 0.095, .if_single = 0.5, .if_complex = 2},
+    [BIGEIG_STAGE_LOAD] = {.square = 0.11, .if_single = 0.6, .if_complex = 2},
     [BIGEIG_STAGE_CHOLESKY] = {.cubic = 0.26, .square = 0.09, .if_single = 1, .if_complex = 4},
     [BIGEIG_STAGE_STANDARD_FORM] = {.cubic = 0.75, .square = 0.18, .if_single = 1, .if_complex = 4},
     [BIGEIG_STAGE_BAND] =
-        {.cubic = 1.1, .square = 0.07, .linear = 0.16, .if_single = 0.47, .if_complex = 3.6},
+        {.cubic = 1.1, .square = 0.07, .linear = 0.18, .if_single = 0.47, .if_complex = 3.6},
     [BIGEIG_STAGE_CHASE] = {.square = 0.075, .linear = 0.04, .if_single = 0.7, .if_complex = 2.3},
     [BIGEIG_STAGE_TREE] = {.square = 0.0135, .linear = 0.022, .if_single = 1, .if_complex = 1},
     [BIGEIG_STAGE_TREE_VECTORS] = {.cubic = 0.04,

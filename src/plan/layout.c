@@ -29,8 +29,6 @@ static triangle take_triangle(const builder *b, bigeig_purpose purpose, int64_t 
 static product_space take_product(const builder *b, const triangle_shape *shape, int64_t columns,
                                   bool spilled) {
     int64_t bytes = hermitian_work_bytes(shape, b->type, columns);
-    if (b->plan->ranks == 1 && columns > THIN_COLUMNS)
-        bytes = max64(bytes, paired_partials(b->n) * partial_bytes(b->n, b->type));
     if (b->plan->narrowed && columns > THIN_COLUMNS)
         bytes = min64(bytes, ceil_div(shape->block, GPU_BAND) * partial_bytes(b->n, b->type));
     product_space s = {scratch_bytes(b, bytes), .by_gemm = b->plan->emulated && columns > 1};

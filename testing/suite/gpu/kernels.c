@@ -97,8 +97,6 @@ static void product_kernels(void) {
     for (element type = ELEMENT_S; type <= ELEMENT_Z; type++) {
         multiply_twinned(type, 1, 1111, 9);
         multiply_twinned(type, 4, 1111, 3);
-        if (type != ELEMENT_Z) /* large enough for thread blocks to go in pairs */
-            multiply_twinned(type, 1, 3333, 9);
         multiply_twinned(type, type % 2 ? 1 : 4, 1111, 81);
     }
 }
