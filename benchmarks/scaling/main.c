@@ -42,6 +42,8 @@ static bigeig_context *open_for(trial *t) {
     chosen.prefs.method = BIGEIG_METHOD_TWO_STAGE;
     chosen.prefs.unprobed = false;
     chosen.prefs.unsampled = true; /* the same flops on any number of devices */
+    chosen.prefs.block =
+        chosen.prefs.block || !gpu ? chosen.prefs.block : 512; /* one card would take wider ones */
     original = gpu ? &cuda_backend : &host_backend;
     bigeig_context *ctx = NULL;
     if (failed(f) || open_context(&ctx, &chosen, original))

@@ -6,7 +6,7 @@
  *           block columns move to the host          try_slabs
  *           the slabs narrow
  *
- * Slices and widened block columns go before any of them.
+ * Slices go before any of them, and widened block columns before anything moves to the host.
  *
  * Each loop starts with its fastest choice, and ends where even the widest slabs could not win. So
  * with plenty of memory only the first plan of each route is laid out. */
@@ -164,8 +164,12 @@ static void try_blocks(search *s, plan p) {
     if (!s->prefs.slicers && slices_panels(&sliced))
         try_routes(s, sliced);
     const plan widened = with_widened_blocks(p, s->prefs, s->machine);
-    if (widened.widened)
+    if (widened.widened) { /* which gains too little to be worth any host memory */
+        const int64_t host_share = s->host_share;
+        s->host_share = 0;
         try_routes(s, widened);
+        s->host_share = host_share;
+    }
     try_routes(s, p);
     while (p.block > narrowest) {
         p.block = round_up(p.block / 2, narrowest);
