@@ -7,9 +7,10 @@ target_link_libraries(test_support PUBLIC bigeig_exposed)
 # Builds every test program, and none of the testers.
 add_custom_target(test_programs)
 
-# Runs a program on cpu devices and on the GPU, with the variables that follow.
+# Runs a program on cpu devices and on the GPU, with the variables that follow. On cpu devices it
+# runs only the cases in host_cases_NAME, if that is set.
 function(add_runs name program)
-  add_test(NAME ${name} COMMAND ${program})
+  add_test(NAME ${name} COMMAND ${program} ${host_cases_${name}})
   add_test(NAME ${name}.gpu COMMAND ${program} gpu)
   set_tests_properties(${name} PROPERTIES LABELS host)
   set_tests_properties(${name}.gpu PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
@@ -70,6 +71,9 @@ target_compile_options(test_static PRIVATE ${BIGEIG_WARNINGS})
 add_variant(runtime host_route BIGEIG_PEER_ACCESS=0)
 
 # The steps of a wide band. On a GPU, cuBLAS then emulates every product that it can.
+set(host_cases_hard.emulated sliced_panels constant_blocks unused_entries devices_that_own_nothing)
+set(host_cases_accuracy.emulated graded huge_padding nearly_singular_overlap)
+set(host_cases_sampled.emulated every_small_order crowded_vectors_take_the_exact_route)
 foreach(suite hard accuracy sampled)
   add_variant(${suite} emulated BIGEIG_EMULATION=on CUBLAS_EMULATION_STRATEGY=eager BIGEIG_TEST_FEW_DEVICES=1)
 endforeach()

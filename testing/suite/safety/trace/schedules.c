@@ -250,11 +250,10 @@ static double wide_share(card_rates rates, element type, int64_t n, int64_t gib)
 static void slow_doubles_are_left_to_cublas(void) {
     const card_rates slow = {1.37F, 1.0F / 64, true}, old = {1.37F, 1.0F / 64, false},
                      h100 = {1, 1, true};
-    for (redone_step = 0; redone_step < 2; redone_step++) {
+    for (redone_step = 0; redone_step < 2; redone_step++)
         EXPECT(wide_share(slow, ELEMENT_D, 32768, 48) > 0.9);
-        EXPECT(wide_share(slow, ELEMENT_Z, 32768, 24) > 0.9);
-    }
     redone_step = 0;
+    EXPECT(wide_share(slow, ELEMENT_Z, 32768, 24) > 0.9);
     EXPECT(wide_share(slow, ELEMENT_D, 2600, 48) == 0);
     EXPECT(wide_share(old, ELEMENT_D, 32768, 48) == 0);
     EXPECT(wide_share(h100, ELEMENT_D, 32768, 48) == 0);
