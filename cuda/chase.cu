@@ -11,6 +11,9 @@
 //
 // A thread holds every 16th row and column of D and of B. They are a ring, in which the row and the
 // column that enter take the places of those that leave.
+//
+// Where a leg ends within a window's batch, the window is parked as it is, and the reflector for
+// its next step waits in its mailbox. A column is sent and received on the same front.
 #include "chase.cuh"
 #include "mailbox.cuh"
 
@@ -94,7 +97,7 @@ template <class T> struct window {
                 visit(i, j);
     }
 
-    DEVICE explicit window(const T *corner) {
+    DEVICE void load(const T *corner) {
         for_entries([&](int i, int j) {
             const int r = SIDE * i + down, c = SIDE * j + across;
             const T x = load_fresh(corner + min(r, c) * (LD - 1) + max(r, c));
@@ -111,6 +114,19 @@ template <class T> struct window {
             corner[c * (LD - 1) + (r >= c ? r : LD + r)] = r >= c ? d[i][j] : T{};
             corner[c * (LD - 1) + BAND + r] = c ? b[i][j] : r ? T{} : beta;
         });
+    }
+
+    // Calls move(entry, its place) on all that the next step needs of the last.
+    template <class Move> DEVICE void for_parked(step_memory<T> &s, T *parked, Move move) {
+        parked += threadIdx.x;
+        for_entries([&](int i, int j) {
+            move(d[i][j], parked[(j * EACH + i) * THREADS]);
+            move(b[i][j], parked[(j * EACH + i) * THREADS + BAND * BAND]);
+        });
+        if (threadIdx.x <= 2 * BAND)
+            move(threadIdx.x < BAND ? s.entering_row[threadIdx.x]
+                                    : s.first_column[threadIdx.x - BAND],
+                 parked[2 * BAND * BAND]);
     }
 
     DEVICE void move_on(const step_memory<T> &s, int origin) {
@@ -268,6 +284,8 @@ template <class T> struct task {
     step_memory<T> &s;
     int k, first, end;
     const int gone = int(job.shape.n) - 1 - k * BAND; // the first sweep with no step k
+    const int last = min(end, gone); // the end of its sweeps; in this leg, it makes these:
+    const int from = max(first, job.first_front - k), until = min(last, job.end_front - k);
     window_post<T> *const post = reinterpret_cast<window_post<T> *>(job.work) + k;
     T *kept = nullptr;
 
@@ -300,7 +318,7 @@ template <class T> struct task {
         } else if (warp == 1) {
             finish_below(s, origin, to);
         } else if (warp >= WARPS - 2 && job.tiles) {
-            kept = sweep > first && sweep % LD
+            kept = sweep > from && sweep % LD
                        ? kept + BAND
                        : job.tiles + reflector_offset(&job.shape, job.origins, sweep, k);
             kept[thread % BAND] = thread % BAND ? v[place_of(thread, origin)] : s.tau;
@@ -310,21 +328,19 @@ template <class T> struct task {
         mine.update_below(s, v, origin);
     }
 
-    // Until the batch ends, or the window leaves the matrix.
     DEVICE void make_sweeps(window<T> &mine) {
-        receive(first, 0);
-        for (int sweep = first;; mine.rotate())
+        for (int sweep = from, origin = (from - first) % SIDE;; mine.rotate(), origin = 0)
 #pragma unroll 1
-            for (int origin = 0; origin < SIDE; origin++) {
+            for (; origin < SIDE; origin++) {
                 step(mine, sweep, origin);
-                if (++sweep == min(end, gone))
+                if (++sweep == until)
                     return;
                 receive(sweep, origin + 1);
                 mine.move_on(s, origin);
             }
     }
 
-    DEVICE void run() {
+    DEVICE void begin(window<T> &mine) {
         const int thread = threadIdx.x;
         if (thread < (first <= gone - BAND ? 2 : 1) && first > job.first)
             while (counter(post[thread].stored).load(cuda::memory_order_acquire) < first) {
@@ -332,13 +348,41 @@ template <class T> struct task {
         __syncthreads();
         if (k == 0 && thread <= BAND)
             s.first_column[thread] = load_fresh(column(first) + thread);
-        window<T> mine(column(first + 1));
+        mine.load(column(first + 1));
         __syncthreads();
+        receive(first, 0);
+    }
+
+    DEVICE T *parking() const {
+        return job.parking + int64_t(k) * PARKED_ENTRIES;
+    }
+
+    DEVICE void resume(window<T> &mine) {
+        const int origin = (from - 1 - first) % SIDE;
+        __syncthreads();
+        mine.for_parked(s, parking(), [](T &entry, T &place) { entry = place; });
+        __syncthreads();
+        receive(from, origin + 1);
+        mine.move_on(s, origin);
+        if (origin == SIDE - 1)
+            mine.rotate();
+    }
+
+    DEVICE void run() {
+        if (from >= until)
+            return;
+        window<T> mine;
+        from == first ? begin(mine) : resume(mine);
         make_sweeps(mine);
+        if (until < last) {
+            __syncthreads();
+            mine.for_parked(s, parking(), [](T &entry, T &place) { place = entry; });
+            return;
+        }
         if (gone >= end)
             mine.store(column(end), (end - 1 - first) % SIDE, s.first_column[BAND]);
         __syncthreads();
-        if (thread == 0)
+        if (threadIdx.x == 0)
             counter(post->stored).store(end, cuda::memory_order_release);
     }
 };
@@ -350,9 +394,13 @@ __global__ __launch_bounds__(THREADS, sizeof(T) == 16 ? 1 : 2) void chase(chase_
     const chase_job<T> job = jobs.for_band(blockIdx.y);
     int k = blockIdx.x;
     for (int first = job.first; first < job.end; first += job.batch) {
-        const int windows = (int(job.shape.n) - 2 - first) / BAND + 1;
+        const int end = min(first + job.batch, job.end), lowest = max(job.first_front - end + 1, 0),
+                  windows =
+                      max(min((int(job.shape.n) - 2 - first) / BAND + 1, job.end_front - first) -
+                              lowest,
+                          0);
         for (; k < windows; k += gridDim.x)
-            task<T>{job, s, k, first, min(first + job.batch, job.end)}.run();
+            task<T>{job, s, lowest + k, first, end}.run();
         k -= windows;
     }
 }

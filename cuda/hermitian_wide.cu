@@ -56,31 +56,74 @@ DEVICE void multiply_slot(tile_sum<W> (&sums)[2][tiling<T>::WARP_TILES], const T
 }
 
 // How many of the columns before `col` this device holds.
-DEVICE int64_t columns_held(const triangle_shape *a, int64_t col) {
+__host__ DEVICE int64_t columns_held(const triangle_shape *a, int64_t col) {
     return triangle_owned_before(a, col / a->block) * a->block +
            (triangle_owns(a, col / a->block) ? col % a->block : 0);
 }
 
+// The result's tiles of rows, and the thread blocks of each. A tile is the device's own if it holds
+// those columns too. Only then does its sum go down them, which on P devices makes it P times as
+// long. So the own tiles are cut into more parts, and come first.
+struct cutting {
+    triangle_shape a;
+    int first, tiles, own_parts, other_parts;
+    int own_before = int(columns_held(&a, first *int64_t(ROWS)) / ROWS), own = own_above(tiles);
+
+    __host__ DEVICE int own_above(int tile) const {
+        return int(columns_held(&a, (first + tile) * int64_t(ROWS)) / ROWS) - own_before;
+    }
+    __host__ DEVICE bool is_own(int tile) const {
+        return triangle_owns(&a, (first + tile) * int64_t(ROWS) / a.block);
+    }
+    __host__ DEVICE int parts_in(int tile) const {
+        return is_own(tile) ? own_parts : other_parts;
+    }
+
+    // Where a tile's first partial sum is, and how far on each next one.
+    DEVICE int place(int tile) const {
+        return is_own(tile) ? own_above(tile) : own * own_parts + tile - own_above(tile);
+    }
+    DEVICE int stride(int tile) const {
+        return is_own(tile) ? own : tiles - own;
+    }
+
+    // Thread blocks that run together share their rows of x. The longest of the other sums, which
+    // are those of the last rows, start first. False if the thread block has nothing to do.
+    DEVICE bool find(int serial, int &tile, int &part) const {
+        if (serial < own * own_parts) {
+            const int64_t held = int64_t(own_before + serial % own) * ROWS;
+            tile =
+                int((triangle_global_index(&a, held / a.block) * a.block + held % a.block) / ROWS) -
+                first;
+            part = serial / own;
+            return true;
+        }
+        serial -= own * own_parts;
+        tile = tiles - 1 - serial / other_parts;
+        part = serial % other_parts;
+        return !is_own(tile);
+    }
+};
+
 template <class T, bool SPLIT>
 __global__ __launch_bounds__(tiling<T>::THREADS,
-                             2 / parts_of<T>) void multiply(triangle_shape a, const T *storage,
-                                                            int first, int first_tile, matrix<T> x,
-                                                            T *partials, int slots) {
+                             2 / parts_of<T>) void multiply(cutting cut, const T *storage,
+                                                            int first, matrix<T> x, T *partials,
+                                                            int slots) {
     using S = tiling<T>;
     extern __shared__ __align__(16) char shared[];
     auto slot_at = [&](int slot) { return reinterpret_cast<T *>(shared) + slot * SLOT<T>; };
-    // Thread blocks that run together share their rows of x. But where sums differ in length, the
-    // longest, which are those of the first rows, must start first.
-    const int serial = blockIdx.y * gridDim.x + blockIdx.x,
-              row_tile = a.ranks > 1 ? serial / gridDim.y : blockIdx.x,
-              part = a.ranks > 1 ? serial % gridDim.y : blockIdx.y;
-    const int n = int(a.n), block = int(a.block), top = (first_tile + row_tile) * ROWS;
+    int row_tile, part;
+    if (!cut.find(blockIdx.x, row_tile, part))
+        return;
+    const triangle_shape &a = cut.a;
+    const int n = int(a.n), block = int(a.block), top = (cut.first + row_tile) * ROWS;
     const int home = top / block, home_end = min((home + 1) * block, n);
     const int64_t held_first = columns_held(&a, first);
     const int along = int(ceil_div(columns_held(&a, home_end) - held_first, S::DEPTH));
     const int down = triangle_owns(&a, home) ? int(ceil_div(n - home_end, S::DEPTH)) : 0;
-    const int begin = int(part_start(along + down, gridDim.y, part)),
-              end = int(part_start(along + down, gridDim.y, part + 1));
+    const int begin = int(part_start(along + down, cut.parts_in(row_tile), part)),
+              end = int(part_start(along + down, cut.parts_in(row_tile), part + 1));
     tile_sum<std::conditional_t<SPLIT, T, wide<T>>> sums[2][S::WARP_TILES];
     int inner = 0; // the next tile's first row of x, counted over the whole matrix
     auto load_x = [&](int slot) {
@@ -121,7 +164,7 @@ __global__ __launch_bounds__(tiling<T>::THREADS,
         [&](int slot) { multiply_slot<SPLIT, true>(sums, slot_at(slot)); });
 
     const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4, warp = threadIdx.x / 32;
-    T *out = partials + (int64_t(part) * gridDim.x + row_tile) * ROWS * COLS +
+    T *out = partials + int64_t(cut.place(row_tile) + part * cut.stride(row_tile)) * ROWS * COLS +
              (warp / 4 * 32 + 2 * t) * ROWS + warp % 4 * 32 + g;
 #pragma unroll
     for (int i = 0; i < 8; i++)
@@ -132,58 +175,79 @@ __global__ __launch_bounds__(tiling<T>::THREADS,
 
 // A thread owns an entry of y.
 template <class T>
-__global__ void add_partials(matrix<T> y, const T *partials, int count, int skipped, bool add) {
-    const int64_t row = int64_t(blockIdx.x) * ROWS + threadIdx.x - skipped;
-    partials += (int64_t(blockIdx.x) * COLS + blockIdx.y) * ROWS + threadIdx.x;
+__global__ void add_partials(matrix<T> y, const T *partials, cutting cut, int skipped, bool add) {
+    const int tile = blockIdx.x, count = cut.parts_in(tile);
+    const int64_t row = int64_t(tile) * ROWS + threadIdx.x - skipped,
+                  stride = int64_t(cut.stride(tile)) * ROWS * COLS;
+    partials += (int64_t(cut.place(tile)) * COLS + blockIdx.y) * ROWS + threadIdx.x;
     T sum{};
 #pragma unroll 4
     for (int i = 0; i < count; i++)
-        sum += partials[int64_t(i) * gridDim.x * ROWS * COLS];
+        sum += partials[i * stride];
     if (row >= 0 && row < y.rows)
         y(row, blockIdx.y) = add ? y(row, blockIdx.y) + sum : sum;
 }
 
 // On one device all rows have equally long sums, and the best cut fills whole waves of thread
-// blocks. On several they differ, and it takes many waves to even them out.
-int choose_partials(const operation *op, int64_t tiles, int64_t resident) {
+// blocks.
+int parts_alone(int64_t length, int64_t tiles, int64_t room, int64_t resident) {
     constexpr int64_t START_COST = 96; // of a thread block, in terms of its sum's length
-    const int64_t room = view_bytes(op->hermitian.work) /
-                         partial_bytes(tiles * ROWS, op->hermitian.y.type),
-                  most = clamp64(WIDE_TARGET_BLOCKS / tiles, 1, min64(room, WIDE_MAX_PARTIALS));
-    if (op->shape.triangle.ranks > 1)
-        return int(min64(most, max64(ceil_div(8 * resident, tiles), op->shape.triangle.ranks)));
-    auto cost = [&](int64_t partials) {
-        return ceil_div(tiles * partials, resident) *
-               (op->hermitian.x.rows / partials + START_COST);
+    const int64_t most =
+        clamp64(WIDE_TARGET_BLOCKS / tiles, 1, min64(room / tiles, WIDE_MAX_PARTIALS));
+    auto cost = [&](int64_t parts) {
+        return ceil_div(tiles * parts, resident) * (length / parts + START_COST);
     };
     int64_t best = most;
-    for (int64_t partials = most; partials > 0; partials--)
-        best = cost(partials) < cost(best) ? partials : best;
+    for (int64_t parts = most; parts > 0; parts--)
+        best = cost(parts) < cost(best) ? parts : best;
     return int(best);
+}
+
+// On several they differ, and it takes many waves of short parts to even them out.
+cutting cut_sums(const operation *op, int64_t resident) {
+    constexpr int64_t WAVES = 8, SHORTEST = 384;
+    const triangle_shape &a = op->shape.triangle;
+    const int64_t top = op->first + op->skipped, rows = op->hermitian.y.rows,
+                  room = view_bytes(op->hermitian.work) / partial_bytes(ROWS, op->hermitian.y.type);
+    cutting cut = {a, int(top / ROWS), int(ceil_div(rows + top % ROWS, ROWS)), 0, 0};
+    if (a.ranks == 1) {
+        cut.own_parts = parts_alone(op->hermitian.x.rows, cut.tiles, room, resident);
+        return cut;
+    }
+    auto along = [&](int64_t row) { return columns_held(&a, row) - columns_held(&a, op->first); };
+    const int64_t middle = top + rows / 2,
+                  terms = cut.own * (a.n - middle) + cut.tiles * along(middle);
+    for (int64_t length = max64(terms / (WAVES * resident), SHORTEST);; length += length / 4) {
+        cut.own_parts = int((along(top) + a.n - top) / length + 1);
+        cut.other_parts = int(along(top + rows) / length + 1);
+        if (length > 2 * a.n ||
+            int64_t(cut.own) * cut.own_parts + int64_t(cut.tiles - cut.own) * cut.other_parts <=
+                room)
+            return cut;
+    }
 }
 
 } // namespace
 
 cudaError_t launch_wide_product(const gpu *g, const operation *op) {
     const view x = op->hermitian.x, y = op->hermitian.y;
-    const int top = int(op->first + op->skipped), skipped = top % ROWS;
-    const unsigned tiles = blocks_for(y.rows + skipped, ROWS);
     for_arithmetic(g, op, [&](auto zero, auto splits) {
         using T = decltype(zero);
         auto *kernel = multiply<T, decltype(splits)::value>;
         constexpr int SLOT_BYTES = SLOT<T> * sizeof(T);
-        const int slots = min(3, g->shared_bytes / SLOT_BYTES),
-                  partials = choose_partials(op, tiles, g->processors * 2 / parts_of<T>);
+        const int slots = min(3, g->shared_bytes / SLOT_BYTES);
+        const cutting cut = cut_sums(op, g->processors * 2 / parts_of<T>);
         T *work = array_of<T>(op->hermitian.work);
         allow_shared(kernel, slots * SLOT_BYTES);
         for (int64_t col = 0; col < y.cols; col += COLS) {
             const int64_t cols = min64(COLS, y.cols - col);
-            kernel<<<dim3(tiles, unsigned(partials)), tiling<T>::THREADS,
-                     size_t(slots * SLOT_BYTES), g->stream>>>(
-                op->shape.triangle, array_of<T>(op->hermitian.storage), int(op->first), top / ROWS,
+            kernel<<<unsigned(cut.own * cut.own_parts + cut.tiles * cut.other_parts),
+                     tiling<T>::THREADS, size_t(slots * SLOT_BYTES), g->stream>>>(
+                cut, array_of<T>(op->hermitian.storage), int(op->first),
                 matrix<T>(view_cols(x, col, cols)), work, slots);
-            add_partials<<<dim3(tiles, unsigned(cols)), ROWS, 0, g->stream>>>(
-                matrix<T>(view_cols(y, col, cols)), work, partials, skipped, op->beta.re != 0);
+            add_partials<<<dim3(unsigned(cut.tiles), unsigned(cols)), ROWS, 0, g->stream>>>(
+                matrix<T>(view_cols(y, col, cols)), work, cut,
+                int((op->first + op->skipped) % ROWS), op->beta.re != 0);
         }
     });
     return cudaGetLastError();

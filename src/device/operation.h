@@ -161,9 +161,10 @@ typedef struct {
         /* OP_CHASE: makes sweeps `first` to `end` on a band stored by diagonals, with 2 * band rows
          * and as many columns of zeros after it. Keeps the reflectors unless `tiles` is empty.
          * Several bands may lie side by side, and each then has an equal part of `tiles` and
-         * `work`. */
+         * `work`. Only the steps on so many `fronts` from number `skipped` on are made. If that
+         * leaves any, there is one band, and `work` and `parking` carry on to the next fronts. */
         struct {
-            view band, tiles, origins, work;
+            view band, tiles, origins, work, parking;
         } chase;
 
         /* OP_APPLY_WAVE: applies the tiles of wave `first` from step `skipped` on, which are the
@@ -219,7 +220,7 @@ typedef struct {
         sample_shape samples;
     } shape;
     number alpha, beta;
-    int64_t first, end, skipped;
+    int64_t first, end, skipped, fronts;
     int exponent, itype;
     upper_fill fill;
     char trans_a, trans_b; /* 'N', 'T' or 'C' */
@@ -227,9 +228,5 @@ typedef struct {
 } operation;
 
 const char *operation_name(opcode code);
-
-static inline int64_t bands_chased(const operation *op) {
-    return op->chase.band.cols / band_columns(&op->shape.sweeps);
-}
 
 #endif

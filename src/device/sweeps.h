@@ -4,7 +4,10 @@
  * row is below n. It is stored as `band` entries, tau in place of the leading 1. A tile is step k
  * of a group of consecutive sweeps. Wave u is the tiles (group u + k / segment, step k) for all k.
  * Within a wave, different segments of steps touch different rows, so they are applied at once.
- * Waves are applied from the highest down; within a segment, steps ascend and sweeps descend. */
+ * Waves are applied from the highest down; within a segment, steps ascend and sweeps descend.
+ *
+ * The chase makes step k of sweep s after step k - 1, and after step k + 1 of the sweep before. So
+ * it can stop after any front, which is the steps that have one value of s + k. */
 #ifndef BIGEIG_DEVICE_SWEEPS_H
 #define BIGEIG_DEVICE_SWEEPS_H
 
@@ -19,6 +22,11 @@ typedef struct {
 /* Of a band's storage, with the zeros after it. */
 HOST_DEVICE int64_t band_columns(const sweep_shape *s) {
     return s->n + 2 * s->band;
+}
+
+/* How many of those lie side by side. */
+HOST_DEVICE int64_t bands_in(const sweep_shape *s, view bands) {
+    return bands.cols / band_columns(s);
 }
 
 HOST_DEVICE int64_t sweep_groups(const sweep_shape *s) {

@@ -14,13 +14,16 @@ enum {
     PANEL_LEAST_ROWS = 128, /* that each of them takes */
     THIN_COLUMNS = 8, /* a Hermitian product with no more is bound by memory, not arithmetic */
     THIN_ROWS = 512,  /* rows that one thread block of such a product takes */
-    WIDE_MAX_PARTIALS = 32,   /* parts that a wider product cuts each sum into, at most */
+    WIDE_MAX_PARTIALS = 32,   /* parts that a wider product has room for in each sum */
     WIDE_TARGET_BLOCKS = 4096 /* and thread blocks past which it cuts no further */
 };
 
 /* What the chase passes to one window: a reflector and a column, at twice their size, and a flag.
  */
 enum { CHASE_POST_ENTRIES = 2 * (2 * GPU_BAND + 2) };
+
+/* What it keeps of a window between two legs: two blocks, a row and a column. */
+enum { PARKED_ENTRIES = 2 * GPU_BAND * (GPU_BAND + 2) };
 
 /* OP_TRIDIAGONALIZE keeps three columns in shared memory, of which some cards have 64 KiB. That
  * bounds the order in double precision. Past these orders the two-stage method is as fast. */

@@ -1,4 +1,4 @@
-/* B = Q2 T Q2^H, with T real and tridiagonal: LAPACK's sytrd_sb2st. Back: Z = Q2 Z.
+/* B = Q2 T Q2^H, with T real and tridiagonal: LAPACK's sytrd_sb2st.
  *
  * Sweep s clears column s under its subdiagonal with one reflector. That makes a bulge one band
  * further down, whose first column the next step clears, and so on to the end. sweeps.h says where
@@ -10,30 +10,20 @@
  *              |      turn 0      |       turn 1        |           turn 2            |
  *
  * A rank has room for the reflectors of one part. With one turn they are kept. With more, it saves
- * the band at the start of each of its parts, and chases a part again whenever it is needed. */
+ * the band at the start of each of its parts, and chases a part again whenever it is needed.
+ *
+ * The parts form a pipeline. In each beat a part makes the steps of one leg, and passes the columns
+ * that it has finished to the next, which makes the same leg a beat later:
+ *
+ *     beat       0   1   2   3   4   5   6   7
+ *     part 0     0   1   2   3
+ *     part 1             1   2   3   4
+ *     part 2                     2   3   4   5
+ */
 #include "eig/chase.h"
 
-#include "eig/bundles.h"
-#include "plan/traffic.h"
 #include "team/collectives.h"
-#include "team/progress.h"
 #include "team/staging.h"
-
-/* Some steps of a wave. */
-typedef struct {
-    int64_t first, count;
-} step_range;
-
-/* Those that belong to the parts from `part` to before `end`. */
-static step_range steps_in(const sweep_space *s, int64_t wave, int part, int end) {
-    const int64_t first = wave_step_of(&s->shape, wave, first_group(&s->shape, s->parts, part));
-    return (step_range){
-        first, wave_step_of(&s->shape, wave, first_group(&s->shape, s->parts, end)) - first};
-}
-
-static int64_t band_count(const sweep_space *s) {
-    return s->band.cols / band_columns(&s->shape);
-}
 
 /* Makes room for one part's tiles, wave by wave. */
 static view place_tiles(rank *r, const sweep_space *s, int part) {
@@ -44,31 +34,24 @@ static view place_tiles(rank *r, const sweep_space *s, int part) {
         tiles += held.count;
     }
     upload(r, s->origins, s->host_origins);
-    return view_cols(s->tiles, 0, band_count(s) * tiles);
+    return view_cols(s->tiles, 0, bands_in(&s->shape, s->band) * tiles);
 }
 
-static view tiles_of(const sweep_space *s, int64_t wave, step_range steps) {
-    const int64_t origin = ((const int64_t *)s->host_origins.data)[wave - lowest_wave(&s->shape)];
-    return view_cols(s->tiles, origin + steps.first, steps.count);
-}
-
-static void chase_part(rank *r, const sweep_space *s, int part, view band, view work, bool keep) {
+/* The steps of a part on so many fronts from `front` on. `tiles` may be empty. */
+static void chase_part(rank *r, const sweep_space *s, const chase_space *in, view tiles, int part,
+                       int64_t front, int64_t fronts) {
     const int64_t first = first_sweep(&s->shape, s->parts, part),
                   end = first_sweep(&s->shape, s->parts, part + 1);
-    const view tiles = keep ? place_tiles(r, s, part) : (view){0};
-    if (first < end)
+    if (first < min64(end, front + fronts))
         submit(r->device,
-               &(operation){OP_CHASE, .chase = {band, tiles, keep ? s->origins : (view){0}, work},
-                            .shape.sweeps = s->shape, .first = first, .end = end});
+               &(operation){OP_CHASE,
+                            .chase = {in->band, tiles, view_empty(tiles) ? tiles : s->origins,
+                                      in->work, in->parking},
+                            .shape.sweeps = s->shape, .first = first, .end = end, .skipped = front,
+                            .fronts = fronts});
 }
 
-/* The columns that a part still has to clear. */
-static view rest_of(const sweep_space *s, view band, int part) {
-    const int64_t cols = saved_columns(&s->shape, s->parts, part);
-    return view_cols(band, band.cols - cols, cols);
-}
-
-/* What they hold when the part begins. */
+/* The columns that a part still has to clear, as they are when it begins. */
 static view saved_band(const rank *r, const sweep_space *s, int part) {
     int64_t before = 0;
     for (int earlier = part - r->count; earlier > 0; earlier -= r->count)
@@ -76,106 +59,66 @@ static view saved_band(const rank *r, const sweep_space *s, int part) {
     return part ? view_cols(s->saved, before, saved_columns(&s->shape, s->parts, part)) : s->band;
 }
 
-static bool chases_again(const rank *r, const sweep_space *s) {
-    return s->parts > r->count;
+void recover_tiles(rank *r, const sweep_space *s, int part) {
+    if (s->parts == r->count)
+        return;
+    const view saved = saved_band(r, s, part), band = s->again.band;
+    copy(r->device, view_cols(band, band.cols - saved.cols, saved.cols), saved);
+    chase_part(r, s, &s->again, place_tiles(r, s, part), part, 0, s->shape.n);
+}
+
+/* When a beat begins, the part has passed on the columns from its end to before this one. */
+static int64_t passed_before(const sweep_space *s, int part, int64_t beat) {
+    const int64_t end = first_sweep(&s->shape, s->parts, part + 1), front = (beat - part) * s->leg,
+                  reach = front > 0 ? end + (front - end + 1) * s->shape.band : 0;
+    return reach < s->shape.n ? max64(reach, end) : band_columns(&s->shape);
+}
+
+static bool has_ended(const sweep_space *s, int part, int64_t beat) {
+    return passed_before(s, part, beat) == band_columns(&s->shape);
+}
+
+/* `whole` ends with the band's last column. Returns those that the part passes on in this beat. */
+static view passed_in(const sweep_space *s, view whole, int part, int64_t beat) {
+    if (part + 1 >= s->parts)
+        return (view){0};
+    const int64_t first = passed_before(s, part, beat);
+    return view_cols(whole, whole.cols - band_columns(&s->shape) + first,
+                     passed_before(s, part, beat + 1) - first);
+}
+
+/* Each rank has made its own parts' columns tridiagonal. */
+static void join_parts(rank *r, const sweep_space *s, view entries) {
+    int64_t first = 0;
+    for (int part = r->index; part < s->parts; part += r->count) {
+        zero(r->device, view_cols(entries, first, first_sweep(&s->shape, s->parts, part) - first));
+        first = part + 1 < s->parts ? first_sweep(&s->shape, s->parts, part + 1) : entries.cols;
+    }
+    zero(r->device, view_cols(entries, first, entries.cols - first));
+    sum_all(r, entries, s->first_pass.work);
 }
 
 void chase_bulges(rank *r, const sweep_space *s, view host_entries) {
-    const view band = s->first_pass.band;
+    const view band = s->first_pass.band, tiles = s->parts == r->count && !view_empty(s->origins)
+                                                      ? place_tiles(r, s, r->index)
+                                                      : (view){0};
     if (r->index == 0)
         copy(r->device, band, s->band);
-    for (int part = 0; part < s->parts; part++) {
-        const int owner = part % r->count, next = (part + 1) % s->parts % r->count;
-        if (r->index == owner && part > 0 && chases_again(r, s))
-            copy(r->device, saved_band(r, s, part), rest_of(s, band, part));
-        if (r->index == owner)
-            chase_part(r, s, part, band, s->first_pass.work,
-                       !view_empty(s->origins) && !chases_again(r, s));
-        if (next != owner)
-            pass_on(r, owner, next, band);
+    int own = r->index, before = (r->index + r->count - 1) % r->count;
+    for (int64_t beat = 0; !has_ended(s, s->parts - 1, beat) && !rank_failed(r); beat++) {
+        own += own < s->parts && has_ended(s, own, beat) ? r->count : 0;
+        before += before < s->parts && has_ended(s, before, beat) ? r->count : 0;
+        if (own < s->parts)
+            chase_part(r, s, &s->first_pass, tiles, own, (beat - own) * s->leg, s->leg);
+        const view received = passed_in(s, band, before, beat);
+        pass_on(r, passed_in(s, band, own, beat), received);
+        if (!view_empty(received) && !view_empty(s->saved))
+            copy(r->device, passed_in(s, saved_band(r, s, before + 1), before, beat), received);
     }
-    for (int64_t i = 0; i < band_count(s) && r->index == 0; i++)
-        download(r, column_share(host_entries, band_count(s), i),
-                 view_part(column_share(band, band_count(s), i), 0, 0, 2, s->shape.n));
-}
-
-typedef struct {
-    const sweep_space *sweeps;
-    view vectors, tiles[2];
-    bool adjoint;
-    int part;              /* the turn's first */
-    int64_t lowest, waves; /* of the turn */
-    double done, all;      /* tiles */
-} sweep_pass;
-
-static int64_t wave_at(const sweep_pass *pass, int64_t piece) {
-    return pass->lowest + (pass->adjoint ? piece : pass->waves - 1 - piece);
-}
-
-static void fetch_wave(rank *r, void *context, int64_t piece, int slot) {
-    sweep_pass *pass = context;
-    const sweep_space *s = pass->sweeps;
-    const int64_t wave = wave_at(pass, piece);
-    const step_range all = steps_in(s, wave, pass->part, pass->part + r->count);
-    pass->tiles[slot] =
-        r->count == 1 ? tiles_of(s, wave, all) : view_cols(s->waves[slot], 0, all.count);
-    if (r->count == 1)
-        return;
-    int holders = 0;
-    for (int part = pass->part; part < pass->part + r->count; part++)
-        holders += steps_in(s, wave, part, part + 1).count > 0;
-    const bool as_sum = r->transport->collective && holders >= LEAST_HOLDERS_FOR_SUM;
-    if (as_sum)
-        submit_on(r->device, STREAM_TRANSFER,
-                  &(operation){OP_ZERO, .move = {.to = pass->tiles[slot]}});
-    for (int owner = 0; owner < r->count; owner++) {
-        const step_range held = steps_in(s, wave, pass->part + owner, pass->part + owner + 1);
-        const view place = view_cols(pass->tiles[slot], held.first - all.first, held.count);
-        if (owner == r->index)
-            copy_on(r->device, STREAM_TRANSFER, place, tiles_of(s, wave, held));
-        if (held.count && !as_sum)
-            broadcast(r, STREAM_TRANSFER, owner, place);
-    }
-    if (as_sum)
-        run_collective(r, STREAM_TRANSFER, NOBODY, pass->tiles[slot]);
-}
-
-static void apply_wave(rank *r, void *context, int64_t piece, int slot) {
-    sweep_pass *pass = context;
-    const sweep_space *s = pass->sweeps;
-    const int64_t wave = wave_at(pass, piece),
-                  skipped = steps_in(s, wave, pass->part, pass->part).first;
-    const operation op = {OP_APPLY_WAVE,
-                          .wave = {pass->vectors, pass->tiles[slot], s->wave_work},
-                          .shape.sweeps = s->shape,
-                          .first = wave,
-                          .skipped = skipped,
-                          .adjoint = pass->adjoint,
-                          .bounded = r->bounded};
-    if (view_empty(s->bundles.v))
-        submit(r->device, &op);
-    else
-        apply_wave_by_gemm(r->device, &op, &s->bundles);
-    pass->done += (double)pass->tiles[slot].cols;
-    if (piece % 8 == 0)
-        checkpoint(r, pass->done / pass->all);
-}
-
-void apply_sweeps(rank *r, const sweep_space *s, bool adjoint, view padded_vectors) {
-    sweep_pass pass = {s, padded_vectors, .adjoint = adjoint,
-                       .all = (double)tiles_held(&s->shape, 1, 0)};
-    zero(r->device, view_below(padded_vectors, s->shape.n));
-    for (int done = 0; done < s->parts && !rank_failed(r); done += r->count) {
-        pass.part = adjoint ? done : s->parts - r->count - done;
-        const int mine = pass.part + r->index;
-        if (chases_again(r, s)) {
-            copy(r->device, rest_of(s, s->again.band, mine), saved_band(r, s, mine));
-            chase_part(r, s, mine, s->again.band, s->again.work, true);
-        }
-        const int64_t first = first_group(&s->shape, s->parts, pass.part),
-                      end = first_group(&s->shape, s->parts, pass.part + r->count);
-        pass.lowest = first_wave(&s->shape, first);
-        pass.waves = first < end ? end - pass.lowest : 0;
-        with_look_ahead(r, pass.waves, fetch_wave, apply_wave, &pass);
-    }
+    if (s->parts > 1 && r->count > 1)
+        join_parts(r, s, view_part(band, 0, 0, 2, s->shape.n));
+    const int64_t bands = bands_in(&s->shape, band);
+    for (int64_t i = 0; i < bands && r->index == 0; i++)
+        download(r, column_share(host_entries, bands, i),
+                 view_part(column_share(band, bands, i), 0, 0, 2, s->shape.n));
 }

@@ -8,8 +8,8 @@ enum { TILES_AT_ONCE = 64 }; /* have a bundle for each multiprocessor of most ca
 
 static chase_space take_chase(const builder *b, const sweep_space *s) {
     const view band = take_bands(b, BIGEIG_PURPOSE_WORKSPACE);
-    return (chase_space){band,
-                         scratch_bytes(b, matrices(b) * chase_work_bytes(&s->shape, b->type))};
+    return (chase_space){
+        band, .work = scratch_bytes(b, matrices(b) * chase_work_bytes(&s->shape, b->type))};
 }
 
 static view take_tiles(const builder *b, const sweep_space *s) {
@@ -20,13 +20,13 @@ static view take_tiles(const builder *b, const sweep_space *s) {
                        matrices(b) * tiles);
 }
 
-/* Without vectors there is nothing to keep, so rank 0 makes all the sweeps. */
 void for_sweeps(const builder *b, workspace *w) {
     const plan *p = b->plan;
     sweep_space *s = &w->sweeps;
     s->shape = shape_of_sweeps(p);
     s->band = w->band;
-    s->parts = b->vectors ? p->turns * p->ranks : 1;
+    s->parts = chase_parts(p);
+    s->leg = p->leg ? p->leg : s->shape.n;
     if (!b->vectors)
         return;
     s->origins =
@@ -44,7 +44,10 @@ void for_sweeps(const builder *b, workspace *w) {
 }
 
 void for_chasing(const builder *b, workspace *w) {
-    w->sweeps.first_pass = take_chase(b, &w->sweeps);
+    sweep_space *s = &w->sweeps;
+    s->first_pass = take_chase(b, s);
+    s->first_pass.parking =
+        scratch(b, PARKED_ENTRIES * ceil_div(b->n, GPU_BAND), may_have_legs(b->plan));
 }
 
 void for_chase_vectors(const builder *b, workspace *w) {

@@ -19,6 +19,16 @@ int64_t block_width(int64_t n, preferences prefs, const backend *kind, int64_t u
                     kind->is_gpu ? max64(GPU_TILE, unit) : unit);
 }
 
+/* Without vectors there is nothing to keep, so one rank may as well make all the sweeps. */
+int chase_parts(const plan *p) {
+    return p->job.columns || p->leg ? p->turns * p->ranks : 1;
+}
+
+/* A part takes a beat for each leg of its steps, and must end before the rank's next begins. */
+int64_t shortest_leg(const plan *p) {
+    return ceil_div(ceil_div(p->job.n, p->band), p->ranks - 1);
+}
+
 /* Each group has two steps fewer than the one before. */
 static int64_t tiles_before(const sweep_shape *shape, int64_t group) {
     return group * (group_steps(shape, 0) - group + 1);

@@ -41,6 +41,10 @@ int64_t tiles_held(const sweep_shape *shape, int parts, int part);
 /* Of the band, when a part begins. */
 int64_t saved_columns(const sweep_shape *shape, int parts, int part);
 
+/* Into how many parts the chase is cut, and the fewest fronts that their legs may have. */
+int chase_parts(const plan *p);
+int64_t shortest_leg(const plan *p);
+
 /* The number of turns for which the saved bands and one turn's reflectors take least room. */
 int least_memory_turns(const plan *p);
 

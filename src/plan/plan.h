@@ -22,7 +22,7 @@ typedef enum { EMULATION_AUTO, EMULATION_ON, EMULATION_OFF } emulation_choice;
 typedef struct {
     bigeig_method method;
     int64_t band, block, leaf, slab;
-    int64_t part_entries, tail, tails, slicers; /* only tests set these */
+    int64_t part_entries, tail, tails, slicers, leg; /* only tests set these */
     int split; /* and this: 1 asks for split products, and -1 rules them out */
     int lanes; /* and this: so many for each device, for any stack */
     int64_t turns;
@@ -51,6 +51,7 @@ typedef struct {
      * are stored. */
     int64_t tail, tails;
     int turns;           /* of the chase; with more than one, its reflectors are not kept */
+    int64_t leg;         /* fronts in each beat of its pipeline; 0 if one part follows another */
     int64_t interior;    /* about the order of the band's interiors; 0 for no samples */
     bool always_sampled; /* whatever the spectrum */
     int64_t diagonalize_bytes;
@@ -78,6 +79,11 @@ static inline bool has_spilled_blocks(const plan *p) {
 
 static inline bool slices_panels(const plan *p) {
     return p->slicers > 1 && p->job.n > p->sliced_rows && !p->spilled_matrix;
+}
+
+/* A rank can make its next part only after the last has ended, so two gain nothing. */
+static inline bool may_have_legs(const plan *p) {
+    return p->ranks > 2 && !p->emulated;
 }
 
 /* What the plan comes to if the spectrum is too crowded for samples. */

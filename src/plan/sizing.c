@@ -147,6 +147,7 @@ void choose_overlap(plan *p, preferences prefs, const machine *m) {
     if (p->method != BIGEIG_METHOD_TWO_STAGE)
         return;
     p->part_entries = p->ranks > 1 ? prefs.part_entries : 0;
+    p->leg = may_have_legs(p) && prefs.leg ? max64(prefs.leg, shortest_leg(p)) : 0;
     p->tails = max64(prefs.tails, 1);
     p->tail = min64(prefs.tail, p->slab / (p->tails + 1));
     if (!m->kind->is_gpu)

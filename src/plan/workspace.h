@@ -53,7 +53,7 @@ typedef struct {
 } probe_space;
 
 typedef struct {
-    view band, work; /* the band is a copy, since the chase destroys it */
+    view band, work, parking; /* the band is a copy, since the chase destroys it */
 } chase_space;
 
 typedef struct {
@@ -63,6 +63,7 @@ typedef struct {
 typedef struct {
     sweep_shape shape;
     int parts;        /* that the sweeps are cut into: one for each rank in each turn */
+    int64_t leg;      /* the fronts that a part makes before it passes columns on */
     view band, saved; /* before the first part, and before this rank's others */
     chase_space first_pass, again;
     view tiles, origins, host_origins;

@@ -60,12 +60,13 @@ view broadcast_from(rank *r, stream s, int root, view source, bool spilled, view
 
 static handoff pass_step(const exchange *e, int index, int step) {
     (void)step;
-    return (handoff){index == e->first ? e->others : NOBODY, index == e->others ? e->first : NOBODY,
-                     e->data, e->data};
+    return (handoff){view_empty(e->data) ? NOBODY : (index + 1) % e->ranks,
+                     view_empty(e->dealt) ? NOBODY : (index + e->ranks - 1) % e->ranks, e->data,
+                     e->dealt};
 }
 
-void pass_on(rank *r, int from, int to, view data) {
-    run_exchange(r, STREAM_COMPUTE, &(exchange){pass_step, r->count, 1, from, to, .data = data});
+void pass_on(rank *r, view sent, view received) {
+    run_exchange(r, STREAM_COMPUTE, &(exchange){pass_step, r->count, 1, .data = sent, received});
 }
 
 /* For a pattern in which the step after the last is what a rank hands to itself. That is a copy. */

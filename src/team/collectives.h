@@ -17,8 +17,9 @@ void broadcast(rank *r, stream s, int root, view data);
  * root copies it to its own as well. Returns where it is. */
 view broadcast_from(rank *r, stream s, int root, view source, bool spilled, view buffer);
 
-/* Rank `to` gets rank `from`'s data. */
-void pass_on(rank *r, int from, int to, view data);
+/* Each rank sends to the next in a ring. Here the views differ from rank to rank, and may be empty.
+ */
+void pass_on(rank *r, view sent, view received);
 
 /* One of so many even parts of a matrix's rows. */
 view row_slice(view data, int count, int index);

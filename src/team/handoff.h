@@ -34,7 +34,7 @@ typedef struct exchange exchange;
 struct exchange {
     handoff (*step)(const exchange *e, int index, int step); /* rank `index`'s part */
     int ranks, steps;
-    int first, others; /* the pattern's own parameters */
+    int first; /* the pattern's own parameter */
     view data, dealt;
     view term;        /* unless this is empty, what arrives lands here and is added to `received` */
     rank_range among; /* for a pattern that leaves the other ranks out */

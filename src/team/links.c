@@ -39,7 +39,8 @@ static void copy_pattern(rank *r, void *argument) {
     d->backend->drain(d);
     team_barrier(r);
     const double began = seconds_now();
-    pass_on(r, SENDER, RECEIVER, r->scratch);
+    pass_on(r, r->index == SENDER ? r->scratch : (view){0},
+            r->index == RECEIVER ? r->scratch : (view){0});
     if (r->index == RECEIVER) {
         d->backend->drain(d);
         t->seconds = seconds_now() - began;

@@ -75,21 +75,37 @@ void TYPED(host_tridiagonalize)(const operation *op, void *scratch) {
     }
 }
 
+static void keep_reflector(scalar *to, const scalar *v, scalar tau, int size) {
+    memcpy(to, v, (size_t)size * sizeof *v);
+    to[0] = tau;
+}
+
 /* The band by diagonals is a dense matrix with a leading dimension one smaller. */
 static void chase_band(const operation *op, view band, view tiles, void *scratch) {
     const sweep_shape *shape = &op->shape.sweeps;
     const int size = (int)shape->band, ld = (int)band.ld - 1;
     scalar *v = scratch, *work = v + size;
-    for (int64_t sweep = op->first; sweep < op->end; sweep++) {
-        scalar tau = eliminate(size, entry(band, 1, sweep), 0, v);
-        for (int64_t step = 0, first = sweep + 1; first < shape->n; step++, first += size) {
-            if (!view_empty(tiles)) {
-                scalar *kept =
-                    entries(tiles) +
-                    reflector_offset(shape, (const int64_t *)op->chase.origins.data, sweep, step);
-                memcpy(kept, v, (size_t)size * sizeof *v);
-                kept[0] = tau;
+    scalar *const waiting = entries(op->chase.work); /* by step, the reflector of a cut sweep */
+    const int64_t end_front = op->skipped + op->fronts;
+    for (int64_t sweep = op->first; sweep < min64(op->end, end_front); sweep++) {
+        int64_t step = max64(op->skipped - sweep, 0), first = sweep + 1 + step * size;
+        if (first >= shape->n)
+            continue;
+        scalar tau = step ? waiting[step * size] : eliminate(size, entry(band, 1, sweep), 0, v);
+        if (step) {
+            memcpy(v, waiting + step * size, (size_t)size * sizeof *v);
+            v[0] = 1;
+        }
+        for (; first < shape->n; step++, first += size) {
+            if (sweep + step == end_front) {
+                keep_reflector(waiting + step * size, v, tau, size);
+                break;
             }
+            if (!view_empty(tiles))
+                keep_reflector(entries(tiles) +
+                                   reflector_offset(shape, (const int64_t *)op->chase.origins.data,
+                                                    sweep, step),
+                               v, tau, size);
             scalar *below = entry(band, size, first);
             reflect_both_sides(size, entry(band, 0, first), ld, v, tau, work);
             BLAS(larfx)("R", &size, &size, v, &tau, below, &ld, work, 1);
@@ -101,7 +117,7 @@ static void chase_band(const operation *op, view band, view tiles, void *scratch
 }
 
 void TYPED(host_chase)(const operation *op, void *scratch) {
-    for (int64_t i = 0, count = bands_chased(op); i < count; i++)
+    for (int64_t i = 0, count = bands_in(&op->shape.sweeps, op->chase.band); i < count; i++)
         chase_band(op, column_share(op->chase.band, count, i),
                    column_share(op->chase.tiles, count, i), scratch);
 }

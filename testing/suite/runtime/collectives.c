@@ -75,12 +75,16 @@ void broadcasts(void) {
     for_trials(run_broadcast_in_parts, check_broadcast);
 }
 
+/* All send but the root. */
 static void run_pass(rank *r, const trial *e, view data, view spare) {
-    (void)spare;
-    pass_on(r, e->root, (e->root + 1) % e->ranks, data);
+    const view sent = packed_like(spare, data);
+    copy(r->device, sent, data);
+    pass_on(r, r->index == e->root ? (view){0} : sent,
+            r->index == (e->root + 1) % e->ranks ? (view){0} : data);
 }
 static void check_pass(const trial *e, int i) {
-    expect(same_bits(e->after[i], e->before[i == (e->root + 1) % e->ranks ? e->root : i]),
+    const int before = (i + e->ranks - 1) % e->ranks;
+    expect(same_bits(e->after[i], e->before[before == e->root ? i : before]),
            "rank %d has the wrong data", i);
 }
 void passing_on(void) {

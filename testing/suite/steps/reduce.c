@@ -126,6 +126,32 @@ void band_to_tridiagonal(void) {
     for_step_cases(check_chase);
 }
 
+static void check_legs(step_case c) {
+    reduction whole = random_band(c), piped = whole;
+    piped.tridiagonal = nans(c.type, 2, c.n);
+    whole.q = identity(c.type, c.n);
+    piped.q = identity(c.type, c.n);
+    c.rig.prefs.turns = random_between(1, 3);
+    c.rig.prefs.leg = 0;
+    if (!run_step(c, 0, run_chase, &whole))
+        return;
+    c.rig.prefs.leg = random_between(1, 20);
+    if (!run_step(c, 0, run_chase, &piped))
+        return;
+    EXPECT(context_for(c.rig)->other_plan.plan.leg > 0);
+    expect(same_bits(piped.tridiagonal, whole.tridiagonal) && same_bits(piped.q, whole.q),
+           "legs of %ld fronts gave other bits", c.rig.prefs.leg);
+}
+
+void legs_change_no_bit(void) {
+    for (int64_t nth = 0; nth < (gpu_cases ? 8 : 24); nth++) {
+        rig r = small_rig(gpu_cases ? 4 : 3 + nth % 2 * 5);
+        r.prefs.slab = 0;
+        check_step_case(check_legs, r, type_at(nth / 2),
+                        random_between(2, gpu_cases ? 400 * (nth + 1) : 100));
+    }
+}
+
 static void check_sweeps(step_case c) {
     reduction s = random_band(c);
     s.q = identity(c.type, c.n);

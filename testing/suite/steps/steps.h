@@ -48,6 +48,7 @@ void survey_finds_bad_entries(void);
 void dense_to_band(void);
 void band_reflectors(void);
 void band_to_tridiagonal(void);
+void legs_change_no_bit(void);
 void sweep_reflectors(void);
 void tree_upward(void);
 void tree_downward(void);

@@ -36,6 +36,7 @@ rig small_rig(int64_t devices) {
                   .part_entries = 6400,
                   .tail = 40};
     rig r = {devices, gpu_cases ? on_gpu : on_cpu, 0};
+    r.prefs.leg = devices != 3;
     r.prefs.slicers = devices == 3 || devices > 4 ? 3 : 0;
     return r;
 }

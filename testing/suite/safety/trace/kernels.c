@@ -49,14 +49,15 @@ static int64_t chase_flops(const operation *op) {
     const sweep_shape *s = &op->shape.sweeps;
     int64_t steps = 0;
     for (int64_t sweep = op->first; sweep < op->end; sweep++)
-        steps += steps_of(s, sweep);
-    return 12 * s->band * s->band * steps * bands_chased(op);
+        steps += clamp64(op->skipped + op->fronts - sweep, 0, steps_of(s, sweep)) -
+                 clamp64(op->skipped - sweep, 0, steps_of(s, sweep));
+    return 12 * s->band * s->band * steps * bands_in(s, op->chase.band);
 }
 
 /* Each step of each group must have a tile to itself, with none left over. */
 static const char *tile_complaint(const operation *op, const int64_t *origins, bool *taken) {
     const sweep_shape *s = &op->shape.sweeps;
-    const view tiles = column_share(op->chase.tiles, bands_chased(op), 0);
+    const view tiles = column_share(op->chase.tiles, bands_in(s, op->chase.band), 0);
     int64_t count = 0;
     for (int64_t sweep = op->first; sweep < op->end; sweep += s->group)
         for (int64_t step = 0; step < steps_of(s, sweep); step++, count++) {
@@ -79,9 +80,12 @@ static const char *chase_complaint(const operation *op, const int64_t *origins) 
     const sweep_shape *s = &op->shape.sweeps;
     if (op->chase.band.rows != 2 * s->band || op->chase.band.cols % (s->n + 2 * s->band))
         return "the band has no room for the bulges";
-    if (view_bytes(op->chase.work) < bands_chased(op) * chase_work_bytes(s, op->chase.band.type))
+    if (view_bytes(op->chase.work) <
+        bands_in(s, op->chase.band) * chase_work_bytes(s, op->chase.band.type))
         return "too little work space";
-    if (view_empty(op->chase.tiles))
+    if (op->fronts < s->n && op->chase.parking.rows < ceil_div(s->n, GPU_BAND) * PARKED_ENTRIES)
+        return "too little room to park the windows";
+    if (view_empty(op->chase.tiles) || op->skipped > op->first)
         return NULL;
     bool *taken = calloc((size_t)op->chase.tiles.cols, sizeof *taken);
     const char *complaint = taken ? tile_complaint(op, origins, taken) : "no memory to check it";
