@@ -119,8 +119,9 @@ static void cuda_close(device *d) {
 }
 
 static cudaError_t launch_hermitian_product(const gpu *g, const operation *op) {
-    return op->hermitian.x.cols <= THIN_COLUMNS && op->first == 0 ? launch_thin_product(g, op)
-                                                                  : launch_wide_product(g, op);
+    return op->hermitian.x.cols <= THIN_COLUMNS && op->first == 0 && !op->trans_a
+               ? launch_thin_product(g, op)
+               : launch_wide_product(g, op);
 }
 
 static cudaError_t launch_chase(const gpu *g, const operation *op) {

@@ -1,8 +1,9 @@
 // A Hermitian matrix times 64 columns.
 //
 // A thread block owns 128 rows of the result and a part of their sums: along those rows up to the
-// end of their diagonal block, then down their columns. A warp owns 32 rows of 64 real or 32
-// complex columns. A second kernel adds the partial sums in order.
+// end of their diagonal block, then down their columns. Of a triangle or its adjoint, it is only
+// one or the other. A warp owns 32 rows of 64 real or 32 complex columns. A second kernel adds the
+// partial sums in order.
 #include "tiles.cuh"
 
 namespace {
@@ -55,22 +56,17 @@ DEVICE void multiply_slot(tile_sum<W> (&sums)[2][tiling<T>::WARP_TILES], const T
     }
 }
 
-// How many of the columns before `col` this device holds.
-__host__ DEVICE int64_t columns_held(const triangle_shape *a, int64_t col) {
-    return triangle_owned_before(a, col / a->block) * a->block +
-           (triangle_owns(a, col / a->block) ? col % a->block : 0);
-}
-
 // The result's tiles of rows, and the thread blocks of each. A tile is the device's own if it holds
 // those columns too. Only then does its sum go down them, which on P devices makes it P times as
 // long. So the own tiles are cut into more parts, and come first.
 struct cutting {
     triangle_shape a;
     int first, tiles, own_parts, other_parts;
-    int own_before = int(columns_held(&a, first *int64_t(ROWS)) / ROWS), own = own_above(tiles);
+    int own_before = int(triangle_columns_before(&a, first *int64_t(ROWS)) / ROWS),
+        own = own_above(tiles);
 
     __host__ DEVICE int own_above(int tile) const {
-        return int(columns_held(&a, (first + tile) * int64_t(ROWS)) / ROWS) - own_before;
+        return int(triangle_columns_before(&a, (first + tile) * int64_t(ROWS)) / ROWS) - own_before;
     }
     __host__ DEVICE bool is_own(int tile) const {
         return triangle_owns(&a, (first + tile) * int64_t(ROWS) / a.block);
@@ -108,8 +104,8 @@ struct cutting {
 template <class T, bool SPLIT>
 __global__ __launch_bounds__(tiling<T>::THREADS,
                              2 / parts_of<T>) void multiply(cutting cut, const T *storage,
-                                                            int first, matrix<T> x, T *partials,
-                                                            int slots) {
+                                                            int first, char trans, matrix<T> x,
+                                                            T *partials, int slots) {
     using S = tiling<T>;
     extern __shared__ __align__(16) char shared[];
     auto slot_at = [&](int slot) { return reinterpret_cast<T *>(shared) + slot * SLOT<T>; };
@@ -119,15 +115,20 @@ __global__ __launch_bounds__(tiling<T>::THREADS,
     const triangle_shape &a = cut.a;
     const int n = int(a.n), block = int(a.block), top = (cut.first + row_tile) * ROWS;
     const int home = top / block, home_end = min((home + 1) * block, n);
-    const int64_t held_first = columns_held(&a, first);
-    const int along = int(ceil_div(columns_held(&a, home_end) - held_first, S::DEPTH));
-    const int down = triangle_owns(&a, home) ? int(ceil_div(n - home_end, S::DEPTH)) : 0;
+    const int64_t held_first = triangle_columns_before(&a, first);
+    const int under = trans ? home * block : home_end,
+              x_top = trans == 'C' ? first / block * block : first;
+    const int along =
+        trans == 'C' ? 0
+                     : int(ceil_div(triangle_columns_before(&a, home_end) - held_first, S::DEPTH));
+    const int down =
+        trans != 'N' && triangle_owns(&a, home) ? int(ceil_div(n - under, S::DEPTH)) : 0;
     const int begin = int(part_start(along + down, cut.parts_in(row_tile), part)),
               end = int(part_start(along + down, cut.parts_in(row_tile), part + 1));
     tile_sum<std::conditional_t<SPLIT, T, wide<T>>> sums[2][S::WARP_TILES];
     int inner = 0; // the next tile's first row of x, counted over the whole matrix
     auto load_x = [&](int slot) {
-        load_tile<T, S::DEPTH, COLS>(slot_at(slot) + S::SIZE, S::INNER_PITCH, &x(inner - first, 0),
+        load_tile<T, S::DEPTH, COLS>(slot_at(slot) + S::SIZE, S::INNER_PITCH, &x(inner - x_top, 0),
                                      x.ld, n - inner, int(x.cols));
         inner += S::DEPTH;
     };
@@ -153,7 +154,7 @@ __global__ __launch_bounds__(tiling<T>::THREADS,
 
     const int64_t ld = triangle_ld(&a, home);
     origin = storage + triangle_offset(&a, home) + (top - home * block) * ld - home * block;
-    inner = home_end + max(begin - along, 0) * S::DEPTH;
+    inner = under + max(begin - along, 0) * S::DEPTH;
     pipeline(
         end - max(begin, along), slots,
         [&](int slot) {
@@ -188,6 +189,10 @@ __global__ void add_partials(matrix<T> y, const T *partials, cutting cut, int sk
         y(row, blockIdx.y) = add ? y(row, blockIdx.y) + sum : sum;
 }
 
+int64_t top_row(const operation *op) {
+    return op->first + (op->trans_a == 'N' ? -op->first % op->shape.triangle.block : op->skipped);
+}
+
 // On one device all rows have equally long sums, and the best cut fills whole waves of thread
 // blocks.
 int parts_alone(int64_t length, int64_t tiles, int64_t room, int64_t resident) {
@@ -203,23 +208,29 @@ int parts_alone(int64_t length, int64_t tiles, int64_t room, int64_t resident) {
     return int(best);
 }
 
-// On several they differ, and it takes many waves of short parts to even them out.
+// On several, or in a triangle, they differ, and it takes many waves of short parts to even them
+// out.
 cutting cut_sums(const operation *op, int64_t resident) {
     constexpr int64_t WAVES = 8, SHORTEST = 384;
     const triangle_shape &a = op->shape.triangle;
-    const int64_t top = op->first + op->skipped, rows = op->hermitian.y.rows,
+    const int64_t top = top_row(op), rows = op->hermitian.y.rows,
                   room = view_bytes(op->hermitian.work) / partial_bytes(ROWS, op->hermitian.y.type);
     cutting cut = {a, int(top / ROWS), int(ceil_div(rows + top % ROWS, ROWS)), 0, 0};
-    if (a.ranks == 1) {
+    if (a.ranks == 1 && !op->trans_a) {
         cut.own_parts = parts_alone(op->hermitian.x.rows, cut.tiles, room, resident);
         return cut;
     }
-    auto along = [&](int64_t row) { return columns_held(&a, row) - columns_held(&a, op->first); };
-    const int64_t middle = top + rows / 2,
-                  terms = cut.own * (a.n - middle) + cut.tiles * along(middle);
-    for (int64_t length = max64(terms / (WAVES * resident), SHORTEST);; length += length / 4) {
-        cut.own_parts = int((along(top) + a.n - top) / length + 1);
-        cut.other_parts = int(along(top + rows) / length + 1);
+    auto terms = [&](int64_t row, bool own) {
+        const int64_t along =
+            triangle_columns_before(&a, row) - triangle_columns_before(&a, op->first);
+        return (op->trans_a == 'C' ? 0 : max64(along, 0)) +
+               (own && op->trans_a != 'N' ? a.n - row : 0);
+    };
+    const int64_t all = cut.own * terms(top + rows / 2, true) +
+                        (cut.tiles - cut.own) * terms(top + rows / 2, false);
+    for (int64_t length = max64(all / (WAVES * resident), SHORTEST);; length += length / 4) {
+        cut.own_parts = int(max64(terms(top, true), terms(top + rows, true)) / length + 1);
+        cut.other_parts = cut.own < cut.tiles ? int(terms(top + rows, false) / length + 1) : 0;
         if (length > 2 * a.n ||
             int64_t(cut.own) * cut.own_parts + int64_t(cut.tiles - cut.own) * cut.other_parts <=
                 room)
@@ -243,11 +254,11 @@ cudaError_t launch_wide_product(const gpu *g, const operation *op) {
             const int64_t cols = min64(COLS, y.cols - col);
             kernel<<<unsigned(cut.own * cut.own_parts + cut.tiles * cut.other_parts),
                      tiling<T>::THREADS, size_t(slots * SLOT_BYTES), g->stream>>>(
-                cut, array_of<T>(op->hermitian.storage), int(op->first),
+                cut, array_of<T>(op->hermitian.storage), int(op->first), op->trans_a,
                 matrix<T>(view_cols(x, col, cols)), work, slots);
             add_partials<<<dim3(unsigned(cut.tiles), unsigned(cols)), ROWS, 0, g->stream>>>(
-                matrix<T>(view_cols(y, col, cols)), work, cut,
-                int((op->first + op->skipped) % ROWS), op->beta.re != 0);
+                matrix<T>(view_cols(y, col, cols)), work, cut, int(top_row(op) % ROWS),
+                op->beta.re != 0);
         }
     });
     return cudaGetLastError();

@@ -1,9 +1,9 @@
 /* NCCL as a card network. It is large, so it is opened only by a process that will use it.
  *
- * NCCL may be aborted only if its communicator is non-blocking and no thread is inside it. So every
- * call is made under the link's mutex, and none follows the abort. But older releases launch their
- * kernels on the caller's thread, which can then wait behind a stalled transfer. Only an abort
- * frees it, so the abort goes ahead without the mutex after a while. */
+ * NCCL may be aborted only if its communicators are non-blocking and no thread is inside it. So
+ * every call is made under the link's mutex, and none follows the abort. But older releases launch
+ * their kernels on the caller's thread, which can then wait behind a stalled transfer. Only an
+ * abort frees it, so the abort goes ahead without the mutex after a while. */
 #include "device/cards.h"
 #include "driver.h"
 #include "errors.h"
@@ -38,10 +38,18 @@ static struct {
 } library;
 
 typedef struct {
-    pthread_mutex_t mutex;
+    const device *device;
+    rank_group group;
     ncclComm_t comm;
     bool aborting; /* until `aborter` has been joined */
     pthread_t aborter;
+} communicator;
+
+typedef struct {
+    pthread_mutex_t mutex;
+    communicator all[MOST_GROUPS]; /* the first has all devices */
+    int count;
+    atomic_int unready; /* of the aborters */
     atomic_bool joined, broken, aborted;
     char *bounce_buffers;
     size_t stream_bytes;  /* of those */
@@ -80,13 +88,18 @@ static bool enter(link_state *link, int (*lock)(pthread_mutex_t *)) {
 /* Also finds NCCL's asynchronous errors. */
 static bool is_in_progress(device *d, int (*lock)(pthread_mutex_t *)) {
     link_state *link = link_of(d);
-    ncclResult_t state = ncclSuccess;
+    bool busy = false;
     if (!enter(link, lock))
         return false;
-    if (link->comm && nccl_check(d, library.ncclCommGetAsyncError(link->comm, &state)))
-        nccl_check(d, state);
+    for (int i = 0; i < link->count; i++) {
+        ncclResult_t state = ncclSuccess;
+        if (link->all[i].comm &&
+            nccl_check(d, library.ncclCommGetAsyncError(link->all[i].comm, &state)))
+            nccl_check(d, state);
+        busy |= state == ncclInProgress;
+    }
     pthread_mutex_unlock(&link->mutex);
-    return state == ncclInProgress;
+    return busy;
 }
 
 /* Follows `enter`. A thread of NCCL's carries the call out, and until it has, nothing else may be
@@ -101,37 +114,48 @@ static void leave(device *d, ncclResult_t result) {
             usleep(200);
 }
 
+/* Once one aborter waits for the card, the others may not get through a call of CUDA's. */
 static void *run_abort(void *argument) {
-    const device *d = argument;
-    link_state *link = link_of(d);
+    const communicator *c = argument;
+    link_state *link = link_of(c->device);
+    cudaSetDevice(c->device->gpu);
     const bool locked =
         !pthread_mutex_timedlock(&link->mutex, &(struct timespec){time(NULL) + MUTEX_SECONDS, 0});
-    ncclComm_t comm = link->comm;
+    ncclComm_t comm = c->comm;
     if (locked)
         pthread_mutex_unlock(&link->mutex);
-    if (comm) {
-        cudaSetDevice(d->gpu);
+    link->unready--;
+    for (int waits = 0; link->unready > 0 && waits < 1000; waits++)
+        usleep(1000);
+    if (comm)
         library.ncclCommAbort(comm);
-    }
     return NULL;
 }
 
-/* ncclCommAbort ends the transfers at once, but may then wait for the card, or until the node's
- * other processes have called it too. So it has a thread of its own. */
+/* ncclCommAbort ends its communicator's transfers at once. But it may then wait for those of the
+ * others, or until the node's other processes have called it too. So each call has a thread. */
 static void abort_link(device *d) {
     link_state *link = link_of(d);
     if (!link || atomic_exchange(&link->aborted, true))
         return;
-    link->aborting = !pthread_create(&link->aborter, NULL, run_abort, d);
-    if (!link->aborting)
-        run_abort(d);
+    link->unready = MOST_GROUPS;
+    for (communicator *c = link->all; c < link->all + MOST_GROUPS; c++) {
+        c->device = d;
+        c->aborting = !pthread_create(&c->aborter, NULL, run_abort, c);
+        if (!c->aborting)
+            run_abort(c);
+    }
 }
 
 static void finish_abort(link_state *link) {
-    if (link->aborting && pthread_timedjoin_np(link->aborter, NULL,
-                                               &(struct timespec){time(NULL) + ABORT_SECONDS, 0}))
-        pthread_detach(link->aborter);
-    link->aborting = false;
+    const struct timespec limit = {time(NULL) + ABORT_SECONDS, 0};
+    for (communicator *c = link->all; c < link->all + MOST_GROUPS; c++) {
+        if (c->aborting && pthread_timedjoin_np(c->aborter, NULL, &limit))
+            pthread_detach(c->aborter);
+        c->aborting = false;
+        c->comm = NULL;
+    }
+    link->count = 0;
 }
 
 /* Nothing is in flight, but another process may never come to destroy its context. */
@@ -163,7 +187,7 @@ static bool is_forced_to_block(void) {
     return text && strtol(text, NULL, 0) == 1;
 }
 
-static void prepare(device *d, int64_t bytes, void *id) {
+static void prepare(device *d, int64_t bytes) {
     cuda_state *state = state_of(d);
     if (shares_card(d))
         device_fault(d, BIGEIG_ERROR_ARGUMENT, "NCCL cannot take several workers on GPU %d",
@@ -183,7 +207,6 @@ static void prepare(device *d, int64_t bytes, void *id) {
         return;
     }
     finish_abort(link);
-    link->comm = NULL;
     link->aborted = false;
     link->joined = link->broken = false;
     /* Also finds a card that was lost, before the others would wait for it. */
@@ -195,19 +218,26 @@ static void prepare(device *d, int64_t bytes, void *id) {
         CUDA_CALL(d, cudaEventCreateWithFlags, &link->marked, cudaEventDisableTiming);
     if (link->reached || (link->reached = allocate_spill(d, sizeof *link->reached)))
         *link->reached = link->queued = 0;
-    if (id)
-        nccl_check(d, library.ncclGetUniqueId(id));
 }
 
-static void join(device *d, const void *id, int count, int index) {
+static void make_id(device *d, void *id) {
+    nccl_check(d, library.ncclGetUniqueId(id));
+}
+
+static void join(device *d, const void *id, rank_group among, int index) {
     link_state *link = link_of(d);
     ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
     config.blocking = 0;
     ncclUniqueId copy;
     memcpy(&copy, id, sizeof copy);
+    link->joined = false;
     *link->reached = link->queued = next_mark(link->queued, true);
-    if (enter(link, pthread_mutex_lock))
-        leave(d, library.ncclCommInitRankConfig(&link->comm, count, copy, index, &config));
+    if (enter(link, pthread_mutex_lock)) {
+        communicator *c = &link->all[link->count++];
+        c->group = among;
+        leave(d, library.ncclCommInitRankConfig(&c->comm, among.count, copy, place_in(among, index),
+                                                &config));
+    }
     *link->reached = link->queued = next_mark(link->queued, false);
     link->joined = true;
 }
@@ -218,8 +248,8 @@ static view bounce_buffers(device *d, stream s) {
                            2);
 }
 
-/* NCCL runs a communicator's operations in order, whatever their streams. So the event, which keeps
- * the marks in order too, delays nothing. */
+/* The event keeps the exchanges of both streams in one order, as NCCL requires of several
+ * communicators, and with them the marks. */
 static void mark(device *d, stream s, bool inside) {
     link_state *link = link_of(d);
     cudaStream_t on = state_of(d)->streams[s];
@@ -241,27 +271,29 @@ static void send_receive(device *d, stream s, int to, view sent, int from, view 
         return;
     nccl_check(d, library.ncclGroupStart());
     if (to >= 0)
-        nccl_check(
-            d, library.ncclSend(sent.data, (size_t)view_bytes(sent), ncclChar, to, link->comm, on));
+        nccl_check(d, library.ncclSend(sent.data, (size_t)view_bytes(sent), ncclChar, to,
+                                       link->all->comm, on));
     if (from >= 0)
         nccl_check(d, library.ncclRecv(received.data, (size_t)view_bytes(received), ncclChar, from,
-                                       link->comm, on));
+                                       link->all->comm, on));
     leave(d, library.ncclGroupEnd());
 }
 
-static void collective(device *d, stream s, int root, view data) {
+static void collective(device *d, stream s, rank_group among, int root, view data) {
     link_state *link = link_of(d);
     cudaStream_t on = state_of(d)->streams[s];
     const size_t bytes = (size_t)view_bytes(data);
     const bool single = is_single(data.type);
     if (!enter(link, pthread_mutex_lock))
         return;
-    leave(d,
-          root >= 0
-              ? library.ncclBroadcast(data.data, data.data, bytes, ncclChar, root, link->comm, on)
-              : library.ncclAllReduce(data.data, data.data,
-                                      bytes / (single ? sizeof(float) : sizeof(double)),
-                                      single ? ncclFloat : ncclDouble, ncclSum, link->comm, on));
+    const communicator *c = link->all;
+    while (c->group.count != among.count || c->group.stride != among.stride)
+        c++;
+    leave(d, root >= 0
+                 ? library.ncclBroadcast(data.data, data.data, bytes, ncclChar, root, c->comm, on)
+                 : library.ncclAllReduce(data.data, data.data,
+                                         bytes / (single ? sizeof(float) : sizeof(double)),
+                                         single ? ncclFloat : ncclDouble, ncclSum, c->comm, on));
 }
 
 static void check_card(device *d) {
@@ -288,9 +320,9 @@ static void open_library(void) {
 }
 
 const card_network *find_nccl(failure *f) {
-    static const card_network table = {prepare,    join,         bounce_buffers,
-                                       mark,       send_receive, collective,
-                                       check_card, look,         abort_link};
+    static const card_network table = {prepare, make_id,      join,       bounce_buffers,
+                                       mark,    send_receive, collective, check_card,
+                                       look,    abort_link};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_library);
     if (!complete)

@@ -16,7 +16,7 @@ add_library(bigeig_core OBJECT
   eig/band.c eig/bundles.c eig/chase.c eig/deflate.c eig/direct.c eig/generalized.c eig/load.c eig/one_stage.c
   eig/pencil.c eig/probe.c eig/probe_pencil.c eig/results.c eig/reverse.c eig/scaling.c eig/solve.c
   eig/crowding.c eig/interiors.c eig/methods.c eig/rebuild.c eig/routes.c eig/samples.c eig/shift.c
-  eig/band_back.c eig/chase_back.c eig/multiply.c eig/panel.c eig/survey.c eig/tree.c eig/batches.c
+  eig/band_back.c eig/chase_back.c eig/grid.c eig/multiply.c eig/panel.c eig/survey.c eig/tree.c eig/batches.c
   processes/agreement.c processes/cyclic.c processes/election.c processes/jobs.c processes/membership.c
   processes/nccl.c processes/dispatcher.c processes/requests.c processes/server.c processes/sharing.c processes/transports.c
   processes/waiting.c processes/watch.c

@@ -101,7 +101,8 @@ static void measure_step(rank *r, void *argument) {
     team_barrier(r);
     const double start = seconds_now();
     for (int i = 0; i < SUMS; i++) {
-        start_sum(r, view_of(r->scratch.data, ELEMENT_D, 1, n, 1),
+        sum_among(r, start_collectives(r), all_ranks(r),
+                  view_of(r->scratch.data, ELEMENT_D, 1, n, 1),
                   view_rows(r->scratch, n, entries - n));
         finish_collectives(r);
     }

@@ -21,7 +21,7 @@ static double modelled(const trial *t, const trial *alone, bigeig_stage stage) {
                          : stage == BIGEIG_STAGE_BAND       ? (of_library + of_kernels) / 2
                                                             : of_kernels;
     const link_speed link = {fmin(t->link_rate, nvlink_link.bytes_per_second), t->step_seconds};
-    return estimate_stage(&t->plan, &(hardware){speed, link, t->devices, false, false}, stage);
+    return estimate_stage(&t->plan, &(hardware){speed, link, .per_node = t->devices}, stage);
 }
 
 static void print_stages(const trial *t, const trial *alone) {

@@ -3,6 +3,7 @@
 #define BIGEIG_DEVICE_CARDS_H
 
 #include "device/device.h"
+#include "device/groups.h"
 
 /* How many GPUs can be used: 0 where there is no driver, no card or no CUDA in the build. */
 int count_gpus(failure *f);
@@ -16,7 +17,8 @@ int card_holding(const void *array);
 void wait_for_card(int gpu, void *callers_stream, failure *f);
 void copy_with_card(int gpu, view to, view from, failure *f);
 
-enum { CARD_NETWORK_ID_BYTES = 128 };
+/* A device joins all others, and maybe those in its row and in its column of the grid. */
+enum { CARD_NETWORK_ID_BYTES = 128, MOST_GROUPS = 3 };
 
 /* A mark is a place in a device's work. Its number grows with each, and is odd inside a transfer.
  */
@@ -35,10 +37,13 @@ typedef struct {
 
 /* Transfers between the cards of different processes. */
 typedef struct {
-    /* Takes so many bytes for each stream. One device makes the `id`; the others pass NULL. */
-    void (*prepare)(device *d, int64_t bytes, void *id);
-    /* Returns when all have joined, or the link is broken or aborted. It counts as a transfer. */
-    void (*join)(device *d, const void *id, int count, int index);
+    /* Takes so many bytes for each stream. */
+    void (*prepare)(device *d, int64_t bytes);
+    /* For a group, by one of its members. */
+    void (*make_id)(device *d, void *id);
+    /* Returns when the whole group has joined, or the link is broken or aborted. It counts as a
+     * transfer. The first group has all devices. */
+    void (*join)(device *d, const void *id, rank_group among, int index);
     /* A stream's memory, as two columns with no gap. */
     view (*bounce_buffers)(device *d, stream s);
     /* A mark `inside` comes before each transfer, and one that is not ends an exchange. These and
@@ -46,8 +51,8 @@ typedef struct {
     void (*mark)(device *d, stream s, bool inside);
     /* Between packed views, with -1 for no peer. */
     void (*send_receive)(device *d, stream s, int to, view sent, int from, view received);
-    /* Among all devices, in a packed view: a broadcast, or with a root of -1 a sum. */
-    void (*collective)(device *d, stream s, int root, view data);
+    /* In a group that was joined, and a packed view: a broadcast from a place, or with -1 a sum. */
+    void (*collective)(device *d, stream s, rank_group among, int root, view data);
     /* Breaks the link if the card is lost. */
     void (*check_card)(device *d);
 

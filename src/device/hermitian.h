@@ -16,6 +16,14 @@ static inline plain_product part_of_hermitian(const operation *op, int64_t j, bo
     const view x = op->hermitian.x, y = op->hermitian.y, whole = triangle_column(&a, j);
     const int64_t skip = clamp64(op->first - j * a.shape.block, 0, whole.cols),
                   top = j * a.shape.block + skip - op->first;
+    if (op->trans_a) {
+        const view part = view_cols(whole, skip, whole.cols - skip);
+        return mirrored != (op->trans_a == 'C') ? (plain_product){0}
+               : mirrored ? (plain_product){'C', part, last_rows(x, part.rows),
+                                            view_rows(y, top, part.cols)}
+                          : (plain_product){'N', part, view_rows(x, top, part.cols),
+                                            last_rows(y, part.rows)};
+    }
     const view column = view_part(whole, skip, skip, whole.rows - skip, whole.cols - skip);
     const int64_t from = max64(op->skipped - top, 0),
                   count = min64(op->skipped + y.rows - top, mirrored ? column.cols : column.rows) -

@@ -133,7 +133,8 @@ typedef struct {
         /* OP_HERMITIAN_PRODUCT: y = A(first:, first:) x + beta y, where beta is 0 or 1, summed over
          * this device's block columns of `shape.triangle` only. Diagonal blocks hold both
          * triangles. If `first` is not 0, y may be only some rows of that, from row `skipped` on.
-         */
+         * With a `trans_a` of 'N' or 'C', nothing is mirrored: the factor is just the columns from
+         * `first` on, each with all the rows of its block column, or their adjoint. */
         struct {
             view y, storage, x, work;
         } hermitian;

@@ -42,6 +42,12 @@ HOST_DEVICE int64_t triangle_owned_before(const triangle_shape *t, int64_t j) {
     return (j + t->ranks - 1 - t->rank) / t->ranks;
 }
 
+/* How many of the columns before `col`. */
+HOST_DEVICE int64_t triangle_columns_before(const triangle_shape *t, int64_t col) {
+    return triangle_owned_before(t, col / t->block) * t->block +
+           (triangle_owns(t, col / t->block) ? col % t->block : 0);
+}
+
 /* The first block column from j on that this device holds; it may lie past the last. */
 HOST_DEVICE int64_t triangle_next_owned(const triangle_shape *t, int64_t j) {
     return triangle_global_index(t, triangle_owned_before(t, j));

@@ -100,6 +100,9 @@ static inline view view_part(view v, int64_t row, int64_t col, int64_t rows, int
 static inline view view_rows(view v, int64_t row, int64_t rows) {
     return view_part(v, row, 0, rows, v.cols);
 }
+static inline view last_rows(view v, int64_t rows) {
+    return view_part(v, v.rows - rows, 0, rows, v.cols);
+}
 static inline view view_cols(view v, int64_t col, int64_t cols) {
     return view_part(v, 0, col, v.rows, cols);
 }

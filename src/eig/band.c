@@ -13,12 +13,14 @@
  *     | finished | now |           | stale ...            |
  *                |------ the pending ones of `now` -------|
  *                                  |-- those of `before` -|
+ *
+ * On a grid, the broadcast and the sum run along its rows. A rank gets the mirrored rows of V and W
+ * from its partner, and gives it the part of Y that they make.
  */
 #include "eig/band.h"
 
 #include "eig/multiply.h"
 #include "eig/panel.h"
-#include "team/collectives.h"
 #include "team/progress.h"
 
 #include <math.h>
@@ -31,121 +33,149 @@ typedef struct {
 
 /* Brings the block columns before `end` up to date. */
 static void apply_deferred(const rank *r, schedule *s, int64_t end) {
+    const grid_space *g = s->now.grid;
+    const triangle_shape dealt = {.rank = place_in(g->row, r->index), g->row.count};
     end = clamp64(end, s->stale, s->blocks);
-    FOR_OWNED_BETWEEN (j, &s->work->matrix.shape, s->stale, end)
-        apply_update(r, update_of(&s->before, 0, s->before.panels), block_at(s->work, j).column);
+    FOR_OWNED_BETWEEN (j, &dealt, s->stale, end)
+        apply_update(r, update_of(&s->before, 0, s->before.panels, j * g->part.shape.block),
+                     local_column(g, j));
     s->stale = end;
 }
 
 /* The block column that the deferred update should reach after so many panels. Each panel gets an
  * even part of the triangle's area, and each rank as many block columns as any other. */
-static int64_t due_after(const rank *r, const schedule *s, double panels) {
+static int64_t due_after(const schedule *s, double panels) {
     const int64_t blocks = s->blocks - s->now.index;
     const double left = sqrt(1 - panels / (double)s->now.panels);
-    return s->now.index + round_up(blocks - (int64_t)(left * (double)blocks), r->count);
+    return s->now.index +
+           round_up(blocks - (int64_t)(left * (double)blocks), s->now.grid->row.count);
 }
 
 /* Spilled block columns are fetched on the transfer stream, which leaves no room for sums. */
 static int64_t product_parts(const rank *r, const schedule *s) {
-    return s->work->matrix.spilled_blocks ? 1
-                                          : part_count(s->now.rows * s->now.band, r->part_entries);
+    return s->work->matrix.spilled_blocks || has_several_rows(s->now.grid)
+               ? 1
+               : part_count(rows_at(&s->now, 0) * s->now.band, r->part_entries);
 }
 
-/* Every rank has all the updates, so the ranks share the corrections for them by panels. */
-static update own_share(const rank *r, const block_column *b, int64_t panels) {
-    return update_of(b, part_start(panels, r->count, r->index),
-                     part_start(panels, r->count, r->index + 1));
+/* The ranks that have the same rows of the updates share the corrections for them by panels. */
+static update own_share(const block_column *b, int64_t panels, int64_t row) {
+    const triangle_shape *part = &b->grid->part.shape;
+    return update_of(b, part_start(panels, part->ranks, part->rank),
+                     part_start(panels, part->ranks, part->rank + 1), row);
 }
 
-/* Once the collectives have finished, y = A x on every rank, with A as all earlier panels leave it.
- * Each rank adds its share of the corrections, and the product with its own block columns. */
-static void start_product(rank *r, const schedule *s, int64_t panel, view x, view y) {
+/* `mirrored` is empty on a rank that is its own partner. */
+static void start_sum(rank *r, const band_space *s, view y, view mirrored) {
+    const stream beside = start_collectives(r);
+    add_mirrored(r, beside, &s->grid, y, mirrored, s->mirrored_vt);
+    sum_among(r, beside, s->grid.row, y, s->sum);
+}
+
+static void start_hermitian_product(rank *r, const schedule *s, view x, view y) {
     const band_space *space = &s->work->reduction;
-    const triangle *a = &s->work->matrix;
-    correct_product(r->device, space, own_share(r, &s->now, panel), x, 0, y);
-    if (s->stale < s->blocks) {
-        const int64_t rows = block_at(s->work, s->stale).rows;
-        correct_product(r->device, space, own_share(r, &s->before, s->before.panels),
-                        last_rows(x, rows), 1, last_rows(y, rows));
-    }
-    x = unpadded(&s->now, x);
-    const int64_t first = a->shape.n - x.rows, parts = product_parts(r, s);
+    const grid_space *g = &space->grid;
+    const int64_t first = g->part.shape.n - x.rows, parts = product_parts(r, s);
     for (int64_t part = 1, top = 0, end; part <= parts; part++, top = end) {
-        end = min64(round_up(first + part_start(x.rows, parts, part), a->shape.block) - first,
+        end = min64(round_up(first + part_start(x.rows, parts, part), g->part.shape.block) - first,
                     x.rows);
         const view rows = view_rows(y, top, end - top);
-        add_triangle_product(r, r->bounded, a, first, x, top, rows, &space->product);
-        start_sum(r, rows, space->sum);
+        add_triangle_product(r, r->bounded, &g->part, first, x, top, rows, &space->product);
+        start_sum(r, space, rows, (view){0});
     }
+}
+
+/* Once the collectives have finished, y = A(row:, row:) x on every rank, with A as all earlier
+ * panels leave it. Each rank adds its share of the corrections, and the product with its part of A.
+ */
+static void start_product(rank *r, const schedule *s, int64_t panel, operands own,
+                          operands mirrored) {
+    const band_space *space = &s->work->reduction;
+    const grid_space *g = &space->grid;
+    correct_product(r->device, space,
+                    own_share(&s->now, panel, s->now.first + (panel + 1) * s->now.band), mirrored.x,
+                    0, own.y);
+    if (s->stale < s->blocks)
+        correct_product(r->device, space,
+                        own_share(&s->before, s->before.panels, s->stale * g->part.shape.block),
+                        mirrored.x, 1, own.y);
+    if (g->partner == r->index) {
+        start_hermitian_product(r, s, unpadded(g, own.x), own.y);
+        return;
+    }
+    zero(r->device, mirrored.y);
+    add_both_products(r, &g->part, rows_from(g, g->mirrored, 0) - mirrored.x.rows, own, mirrored,
+                      &space->product);
+    start_sum(r, space, own.y, mirrored.y);
 }
 
 /* The first picture at the top, from the broadcast on. */
 static void form_update(rank *r, schedule *s, int64_t panel) {
     const block_column *b = &s->now;
-    const reflectors q = reflectors_of(b, panel);
-    const update u = update_of(b, panel, panel + 1);
-    const view vt = view_rows(s->work->reduction.vt, 0, q.v.rows),
-               y = view_cols(last_rows(u.vw, q.v.rows), b->band, b->band);
-    start_broadcast(r, b->owner, v_and_t(b, panel));
-    apply_deferred(r, s, due_after(r, s, (double)panel + broadcast_share(product_parts(r, s))));
+    const band_space *space = &s->work->reduction;
+    const grid_space *g = b->grid;
+    const reflectors q = v_over_t(v_and_t(b, panel));
+    const update u = update_of(b, panel, panel + 1, b->first + (panel + 1) * b->band);
+    const view mirrored_v = column_share(u.wv, 2, 1);
+    const operands own = {view_rows(space->vt, 0, u.vw.rows), column_share(u.vw, 2, 1)},
+                   mirrored = {g->partner == r->index ? own.x
+                                                      : view_rows(space->mirrored_vt, 0, u.wv.rows),
+                               column_share(u.wv, 2, 0)};
+    const stream beside = start_collectives(r);
+    broadcast_among(r, beside, g->row, place_in(g->row, b->owner), v_and_t(b, panel));
+    mirror(r, beside, g, mirrored_v, q.v);
+    keep_panel(r, s->work, b, panel);
+    apply_deferred(r, s, due_after(s, (double)panel + broadcast_share(product_parts(r, s))));
     finish_collectives(r);
 
-    gemm(r->device, 'N', 'N', 1, q.v, q.t, 0, vt);
-    start_product(r, s, panel, vt, y);
-    apply_deferred(r, s, due_after(r, s, (double)panel + 1));
+    gemm(r->device, 'N', 'N', 1, q.v, q.t, 0, own.x);
+    if (g->partner != r->index)
+        gemm(r->device, 'N', 'N', 1, mirrored_v, q.t, 0, mirrored.x);
+    start_product(r, s, panel, own, mirrored);
+    apply_deferred(r, s, due_after(s, (double)panel + 1));
     finish_collectives(r);
-    complete_update(r->device, &s->work->reduction, vt, u);
-}
-
-/* The block column's part of the band is final, and its reflectors then take its place. */
-static void keep_results(device *d, const workspace *w, const block_column *b) {
-    const triangle *a = &w->matrix;
-    copy(d, view_part(w->band, 0, b->index * a->shape.block, b->band + 1, b->column.cols),
-         view_diagonals(triangle_padded_column(a, b->index), b->band + 1));
-    if (!b->panels || view_empty(w->t_factors))
-        return;
-    const view home = b->kept.v,
-               v = b->spilled ? packed_like(w->reduction.product.slots[0], home) : home;
-    zero(d, view_rows(v, 0, min64(v.cols, v.rows)));
-    zero(d, b->kept.t);
-    for (int64_t panel = 0; panel < b->panels; panel++) {
-        const reflectors all = {v, b->kept.t}, q = reflectors_of(b, panel),
-                         place = some_reflectors(all, panel * b->band, b->band);
-        copy(d, place.v, q.v);
-        copy(d, place.t, q.t);
-        join_reflectors(d, &w->reduction, all, panel * b->band, q);
-    }
-    if (b->spilled)
-        copy(d, home, v);
+    form_w(r, space, q.v, own.x, own.y);
+    mirror(r, STREAM_COMPUTE, g, mirrored.y, own.y);
 }
 
 static void reduce_block(rank *r, schedule *s) {
     const workspace *w = s->work;
     const block_column *b = &s->now;
+    const view vw = update_of(b, 0, b->panels, b->first).vw;
     /* A lone rank has no collectives to wait for. Several each update their next block column. */
-    apply_deferred(r, s, r->count == 1 ? s->blocks : b->index + r->count);
-    zero(r->device, last_rows(update_of(b, 0, b->panels).vw, b->padding));
-    deal_slices(r, &w->reduction, b);
+    apply_deferred(r, s, r->count == 1 ? s->blocks : b->index + b->grid->row.count);
+    zero(r->device, view_below(vw, unpadded(b->grid, vw).rows));
+    begin_span(r);
     for (int64_t panel = 0; panel * b->band < triangle_width(&w->matrix.shape, b->index); panel++) {
         factor_panel(r, &w->reduction, b, panel);
         if (panel < b->panels)
             form_update(r, s, panel);
+        else
+            keep_panel(r, w, b, panel);
     }
-    if (r->index == b->owner)
-        keep_results(r->device, w, b);
+    end_span(r);
 }
 
 void reduce_to_band(rank *r, const workspace *w) {
-    const int64_t blocks = triangle_blocks(&w->matrix.shape);
+    const triangle_shape *a = &w->matrix.shape;
+    const int64_t blocks = triangle_blocks(a);
     schedule s = {w, .blocks = blocks, .stale = blocks};
     zero(r->device, w->band);
+    zero(r->device, w->t_factors);
+    move_to_grid(r, w);
     for (int64_t j = 0; j < blocks && !rank_failed(r); j++) {
         s.now = block_at(w, j);
         reduce_block(r, &s);
         s.before = s.now;
         s.stale = j + 1;
-        const double left = (double)(s.now.rows - s.now.padding) / (double)w->matrix.shape.n;
-        checkpoint(r, 1 - left * left * left);
+        checkpoint(r, 1 - pow(1 - (double)s.now.first / (double)a->n, 3));
     }
     sum_all(r, w->band, w->reduction.sum);
+    if (!w->reduction.keeps_reflectors)
+        return;
+    move_from_grid(r, w);
+    FOR_OWNED (j, a) {
+        const block_column b = block_at(w, j);
+        join_panels(r->device, w, &b);
+    }
 }

@@ -7,7 +7,6 @@
 #include "eig/band.h"
 
 #include "eig/block_column.h"
-#include "team/collectives.h"
 #include "team/progress.h"
 
 #include <math.h>
@@ -25,7 +24,7 @@ static void fetch_block(rank *r, void *context, int64_t piece, int slot) {
     const slab_space *s = &pass->work->slab;
     const block_column b = block_at(pass->work, pass->blocks - 1 - piece);
     const int64_t size = b.panels * b.band;
-    const view v = view_part(s->columns[slot], b.band, 0, b.rows - b.band, size),
+    const view v = view_part(s->columns[slot], b.band, 0, s->vectors.rows - b.first - b.band, size),
                t = view_part(s->t_factors[slot], 0, 0, size, size);
     pass->slots[slot].v = broadcast_from(r, STREAM_TRANSFER, b.owner, b.kept.v, b.spilled, v);
     pass->slots[slot].t = broadcast_from(r, STREAM_TRANSFER, b.owner, b.kept.t, false, t);

@@ -111,7 +111,10 @@ void chase_bulges(rank *r, const sweep_space *s, view host_entries) {
         if (own < s->parts)
             chase_part(r, s, &s->first_pass, tiles, own, (beat - own) * s->leg, s->leg);
         const view received = passed_in(s, band, before, beat);
-        pass_on(r, passed_in(s, band, own, beat), received);
+        pass_on(r, STREAM_COMPUTE,
+                (handoff){(own + 1) % r->count, before % r->count, passed_in(s, band, own, beat),
+                          received},
+                (view){0});
         if (!view_empty(received) && !view_empty(s->saved))
             copy(r->device, passed_in(s, saved_band(r, s, before + 1), before, beat), received);
     }

@@ -50,7 +50,7 @@ static void fetch_wave(rank *r, void *context, int64_t piece, int slot) {
             broadcast(r, STREAM_TRANSFER, owner, place);
     }
     if (as_sum)
-        run_collective(r, STREAM_TRANSFER, NOBODY, pass->tiles[slot]);
+        run_collective(r, STREAM_TRANSFER, all_ranks(r), NOBODY, pass->tiles[slot]);
 }
 
 static void apply_wave(rank *r, void *context, int64_t piece, int slot) {

@@ -13,6 +13,7 @@ typedef struct {
     int64_t skipped; /* rows of the result before y's */
     const product_space *space;
     bool bounded;
+    char trans;
 } product;
 
 /* `part` describes the matrix from block row and column j on. */
@@ -25,6 +26,7 @@ static void add_part(device *d, const product *p, int64_t j, triangle_shape part
         .first = max64(-ahead, 0),
         .skipped = p->skipped,
         .beta = {1, 0},
+        .trans_a = p->trans,
         .bounded = p->bounded};
     if (!p->space->by_gemm) {
         submit(d, &op);
@@ -58,7 +60,7 @@ static void add_column(rank *r, void *context, int64_t piece, int slot) {
 
 void add_triangle_product(rank *r, bool bounded, const triangle *a, int64_t first, view x,
                           int64_t skipped, view y, const product_space *space) {
-    product p = {a, first, x, y, skipped, space, bounded};
+    product p = {a, first, x, y, skipped, space, bounded, 0};
     const triangle_shape *shape = &a->shape;
     if (a->spilled_blocks < triangle_blocks(shape))
         add_part(r->device, &p, a->spilled_blocks, triangle_from(shape, a->spilled_blocks),
@@ -67,6 +69,31 @@ void add_triangle_product(rank *r, bool bounded, const triangle *a, int64_t firs
                           triangle_owned_before(shape, first / shape->block);
     if (count > 0)
         with_look_ahead(r, count, fetch_column, add_column, &p);
+}
+
+void add_both_products(rank *r, const triangle *a, int64_t first, operands by_rows,
+                       operands by_columns, const product_space *space) {
+    const int64_t n = a->shape.n, rows = n - first / a->shape.block * a->shape.block;
+    if (first >= n)
+        return;
+    const product plain = {a,
+                           first,
+                           view_rows(by_columns.x, 0, n - first),
+                           last_rows(by_rows.y, rows),
+                           0,
+                           space,
+                           r->bounded,
+                           'N'},
+                  adjoint = {a,
+                             first,
+                             last_rows(by_rows.x, rows),
+                             view_rows(by_columns.y, 0, n - first),
+                             0,
+                             space,
+                             r->bounded,
+                             'C'};
+    add_part(r->device, &plain, 0, a->shape, a->storage);
+    add_part(r->device, &adjoint, 0, a->shape, a->storage);
 }
 
 void multiply_triangle(rank *r, const triangle *a, int64_t first, view x, view y,

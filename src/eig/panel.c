@@ -1,6 +1,6 @@
-/* A panel is factored by its owner, unless it is far taller than the kernel can hold on chip. Then
- * the ranks of the owner's node each take a slice A_i of its lower rows, and factor it as U_i R_i,
- * where U_i has orthonormal columns. That leaves the owner a short matrix to factor:
+/* On a grid of several rows, the ranks of a column each have a slice A_i of a panel's lower rows,
+ * and factor it as U_i R_i, where U_i has orthonormal columns. That leaves a short matrix to
+ * factor:
  *
  *     [ top ]   [ I          ] [ top ]          [ top ]
  *     [ A_0 ] = [   U_0      ] [ R_0 ]          [ R_0 ] = (I - V' T V'^H) R
@@ -9,8 +9,6 @@
  * The first factor keeps inner products, and leaves the rows of R alone. So the panel has the same
  * R and T as the short matrix, and its V is that factor times V'. */
 #include "eig/panel.h"
-
-#include "team/collectives.h"
 
 /* A wide panel goes strip by strip, as in geqrf. */
 static void factor(device *d, const band_space *s, view a, reflectors q) {
@@ -45,77 +43,109 @@ static void factor_whole(device *d, const band_space *s, const block_column *b, 
         copy(d, view_rows(home, 0, r_rows), view_rows(a, 0, r_rows));
 }
 
-/* Where the rank's slice begins among the sliced rows, or for `after` = 1 where it ends. */
-static int64_t slice_edge(const rank *r, const block_column *b, int after) {
-    return part_start(b->sliced, b->slicers.count, r->index - b->slicers.first + after);
+/* The panel's columns, from the top of their diagonal block on. */
+static view columns_of(const block_column *b, int64_t panel) {
+    const int64_t left = panel * b->band;
+    return last_rows(view_cols(b->column, left, min64(b->band, b->column.cols - left)),
+                     rows_at(b, panel));
 }
 
-static view own_slice(const rank *r, const slice_space *s, const block_column *b) {
-    return view_rows(s->own, 0, slice_edge(r, b, 1) - slice_edge(r, b, 0));
+/* This rank's rows of the diagonal block and of the top, which it may or may not have. */
+static view head_of(const block_column *b, int64_t panel) {
+    return view_rows(columns_of(b, panel), 0, rows_at(b, panel) - rows_at(b, panel + 2));
 }
 
-void deal_slices(rank *r, const band_space *s, const block_column *b) {
-    if (b->sliced)
-        scatter_rows(r, b->slicers, b->owner, last_rows(unpadded(b, b->column), b->sliced),
-                     own_slice(r, &s->slices, b));
-}
-
-/* U_i is the first columns of I - V_i T_i V_i^H. Returns those of V_i T_i V_i^H, over R_i^H. */
-static view factor_slice(const rank *r, const band_space *s, const block_column *b, int64_t panel) {
+/* Leaves the diagonal block over the short matrix, on all ranks that hold the panel. Returns the
+ * reflectors whose first columns are U_i. */
+static reflectors shorten(rank *r, const band_space *s, const block_column *b, int64_t panel) {
     device *d = r->device;
-    const view a = view_cols(own_slice(r, &s->slices, b), panel * b->band, b->band),
-               sent = view_rows(s->slices.sent, 0, a.rows + b->band),
-               small = view_rows(s->small, 0, b->band);
-    const reflectors q = {view_rows(s->slices.v, 0, a.rows), s->slices.t};
-    update_part(r, update_of(b, 0, panel), b->rows - b->padding - b->sliced + slice_edge(r, b, 0),
-                panel * b->band, a);
-    factor(d, s, a, q);
-    gemm(d, 'N', 'C', 1, q.t, view_rows(q.v, 0, b->band), 0, small);
-    gemm(d, 'N', 'N', 1, q.v, small, 0, view_rows(sent, 0, a.rows));
-    transpose(d, last_rows(sent, b->band), view_rows(a, 0, b->band));
-    fill_upper(d, last_rows(sent, b->band), UPPER_ZERO);
-    return sent;
+    const view all = b->held ? s->slices.short_panel : (view){0}, triangle = s->slices.triangle;
+    const reflectors q = {view_rows(s->vt, 0, b->held ? rows_at(b, panel + 2) : 0), s->slices.t};
+    zero(d, all);
+    if (b->held) {
+        const view head = head_of(b, panel);
+        copy(d, view_rows(all, rows_at(b, panel) > rows_at(b, panel + 1) ? 0 : b->band, head.rows),
+             head);
+    }
+    if (q.v.rows) {
+        const view slice = last_rows(columns_of(b, panel), q.v.rows);
+        factor(d, s, slice, q);
+        transpose(d, triangle, view_rows(slice, 0, b->band));
+        fill_upper(d, triangle, UPPER_ZERO);
+        transpose(d, view_rows(all, (2 + b->grid->own) * b->band, b->band), triangle);
+    }
+    sum_among(r, STREAM_COMPUTE, b->grid->column, all, s->sum);
+    return q;
 }
 
-/* On the owner. `gathered` has what factor_slice returned on each rank. */
-static void join_slices(device *d, const band_space *s, const block_column *b, view top,
-                        view gathered, reflectors q) {
-    const int count = b->slicers.count;
-    const view a = view_rows(s->slices.short_panel, 0, top.rows + count * b->band),
-               v = view_rows(s->slices.short_v, 0, a.rows);
-    copy(d, view_rows(a, 0, top.rows), top);
-    for (int i = 0; i < count; i++)
-        transpose(d, view_rows(a, top.rows + i * b->band, b->band),
-                  last_rows(row_slice(gathered, count, i), b->band));
-    factor(d, s, a, (reflectors){v, q.t});
-    copy(d, view_rows(top, 0, b->band), view_rows(a, 0, b->band));
-    copy(d, view_rows(q.v, 0, top.rows), view_rows(v, 0, top.rows));
-    for (int i = 0; i < count; i++) {
-        const view from = view_rows(v, top.rows + i * b->band, b->band),
-                   to = row_slice(view_below(q.v, top.rows), count, i);
-        gemm(d, 'N', 'N', -1, view_rows(row_slice(gathered, count, i), 0, to.rows), from, 0, to);
-        axpby(d, 1, from, 1, view_rows(to, 0, b->band));
-    }
+static void factor_in_slices(rank *r, const band_space *s, const block_column *b, int64_t panel) {
+    device *d = r->device;
+    const reflectors u = shorten(r, s, b, panel), of_short = v_over_t(s->slices.short_v);
+    if (panel >= b->panels)
+        return;
+    if (r->index == b->owner)
+        factor(d, s, view_below(s->slices.short_panel, b->band), of_short);
+    broadcast_among(r, STREAM_COMPUTE, b->grid->column, place_in(b->grid->column, b->owner),
+                    b->held ? s->slices.short_v : (view){0});
+    if (!b->held)
+        return;
+    const reflectors q = v_over_t(v_and_t(b, panel));
+    const int64_t top = q.v.rows - u.v.rows;
+    copy(d, q.t, of_short.t);
+    copy(d, view_rows(q.v, 0, top), view_rows(of_short.v, 0, top));
+    if (!u.v.rows)
+        return;
+    const view own = view_rows(of_short.v, (1 + b->grid->own) * b->band, b->band),
+               small = view_rows(s->small, 0, b->band);
+    gemm(d, 'C', 'N', 1, view_rows(u.v, 0, b->band), own, 0, s->slices.triangle);
+    gemm(d, 'N', 'N', 1, u.t, s->slices.triangle, 0, small);
+    gemm(d, 'N', 'N', -1, u.v, small, 0, view_below(q.v, top));
+    axpby(d, 1, own, 1, view_rows(q.v, top, b->band));
 }
 
 void factor_panel(rank *r, const band_space *s, const block_column *b, int64_t panel) {
-    const int64_t left = panel * b->band;
-    const view gathered = view_rows(s->slices.gathered, 0, b->sliced + b->slicers.count * b->band);
-    if (b->sliced)
-        gather_rows(r, b->slicers, b->owner,
-                    is_among(b->slicers, r->index) ? factor_slice(r, s, b, panel) : (view){0},
-                    gathered);
-    if (r->index != b->owner)
+    const grid_space *g = b->grid;
+    if (b->held)
+        apply_update(r, update_of(b, 0, panel, b->first + panel * b->band), columns_of(b, panel));
+    if (has_several_rows(g)) {
+        factor_in_slices(r, s, b, panel);
+    } else if (b->held && panel < b->panels) {
+        const reflectors q = v_over_t(v_and_t(b, panel));
+        factor_whole(r->device, s, b, unpadded(g, view_below(columns_of(b, panel), b->band)),
+                     (reflectors){unpadded(g, q.v), q.t});
+    }
+}
+
+void keep_panel(const rank *r, const workspace *w, const block_column *b, int64_t panel) {
+    device *d = r->device;
+    const int64_t left = panel * b->band,
+                  cols = min64(b->band, triangle_width(&w->matrix.shape, b->index) - left);
+    if (r->index == b->owner) {
+        const view reduced = has_several_rows(b->grid)
+                                 ? view_cols(w->reduction.slices.short_panel, 0, cols)
+                                 : view_part(triangle_padded_column(&w->matrix, b->index), left,
+                                             left, b->band + cols, cols);
+        copy(d, view_part(w->band, 0, b->first + left, b->band + 1, cols),
+             view_diagonals(reduced, b->band + 1));
+    }
+    if (!b->held || panel >= b->panels || !w->reduction.keeps_reflectors)
         return;
-    const int64_t rows = b->rows - left - (b->sliced ? b->sliced + b->padding : 0);
-    const view columns =
-        view_part(b->column, left, left, rows, min64(b->band, b->column.cols - left));
-    update_part(r, update_of(b, 0, panel), left, left, columns);
-    if (panel >= b->panels)
+    const reflectors q = v_over_t(v_and_t(b, panel));
+    copy(d, last_rows(columns_of(b, panel), q.v.rows), q.v);
+    if (r->index == b->owner)
+        copy(d, some_reflectors(b->kept, left, b->band).t, q.t);
+}
+
+/* The inner products read V many times, so a spilled one is fetched. */
+void join_panels(device *d, const workspace *w, const block_column *b) {
+    if (!b->panels)
         return;
-    const reflectors padded = reflectors_of(b, panel), q = {unpadded(b, padded.v), padded.t};
-    if (b->sliced)
-        join_slices(r->device, s, b, view_below(columns, b->band), gathered, q);
-    else
-        factor_whole(r->device, s, b, unpadded(b, view_below(columns, b->band)), q);
+    const int64_t size = b->kept.t.cols;
+    reflectors all = b->kept;
+    fill_upper(d, view_part(triangle_padded_column(&w->matrix, b->index), b->band, 0, size, size),
+               UPPER_ZERO);
+    if (b->spilled)
+        copy(d, all.v = packed_like(w->reduction.product.slots[0], all.v), b->kept.v);
+    for (int64_t at = b->band; at < size; at += b->band)
+        join_reflectors(d, &w->reduction, all, at, some_reflectors(all, at, b->band));
 }

@@ -11,8 +11,8 @@
 #define BIGEIG_EIG_WY_H
 
 #include "device/tuning.h"
-#include "plan/workspace.h"
-#include "team/team.h"
+#include "eig/grid.h"
+#include "team/collectives.h"
 
 typedef struct {
     view v, t;
@@ -22,34 +22,26 @@ typedef struct {
     view vw, wv; /* [V W] and [W V] of any number of panels, side by side */
 } update;
 
-static inline view last_rows(view v, int64_t rows) {
-    return view_below(v, v.rows - rows);
-}
-
-/* Subtracts [V W] [W V]^H from a part of A. Its first row and column are counted from the update's
- * first row. */
-static inline void update_part(const rank *r, update u, int64_t row, int64_t col, view part) {
-    marked_gemm(r->device, r->bounded, 'N', 'C', -1, view_rows(u.vw, row, part.rows),
-                view_rows(u.wv, col, part.cols), 1, part);
-}
-
-/* The same for columns that are given from the diagonal down. */
+/* Subtracts [V W] [W V]^H from the first columns that it reaches. */
 static inline void apply_update(const rank *r, update u, view columns) {
-    update_part(r, u, u.vw.rows - columns.rows, u.vw.rows - columns.rows, columns);
+    marked_gemm(r->device, r->bounded, 'N', 'C', -1, u.vw, view_rows(u.wv, 0, columns.cols), 1,
+                columns);
 }
 
 /* y = beta y - [V W] [W V]^H x, which corrects a product A x for an update that A still lacks. */
 static inline void correct_product(device *d, const band_space *s, update u, view x, double beta,
                                    view y) {
     const view overlap = view_rows(s->small, 0, u.vw.cols);
-    gemm(d, 'C', 'N', 1, last_rows(u.wv, x.rows), x, 0, overlap);
-    gemm(d, 'N', 'N', -1, last_rows(u.vw, x.rows), overlap, beta, y);
+    gemm(d, 'C', 'N', 1, u.wv, last_rows(x, u.wv.rows), 0, overlap);
+    gemm(d, 'N', 'N', -1, u.vw, overlap, beta, last_rows(y, u.vw.rows));
 }
 
 /* c = a^H b. This does not use gemm: where rows of A repeat, so do the terms, and the errors of one
  * long sum all lean one way. */
 static inline void inner_products(device *d, const band_space *s, view a, view b, view c) {
-    for (int64_t left = 0; left < b.cols; left += s->strip) {
+    if (!a.rows)
+        zero(d, c);
+    for (int64_t left = 0; left < b.cols && a.rows; left += s->strip) {
         const int64_t cols = min64(s->strip, b.cols - left);
         submit(d, &(operation){OP_INNER_PRODUCTS,
                                .inner = {view_cols(c, left, cols), a, view_cols(b, left, cols),
@@ -57,15 +49,12 @@ static inline void inner_products(device *d, const band_space *s, view a, view b
     }
 }
 
-/* Makes W from Y in one panel's update, which holds [V Y] so far. */
-static inline void complete_update(device *d, const band_space *s, view vt, update u) {
-    const view vw = last_rows(u.vw, vt.rows), wv = last_rows(u.wv, vt.rows),
-               v = view_cols(vw, 0, vt.cols), w = view_cols(vw, vt.cols, vt.cols),
-               inner = view_rows(s->small, 0, vt.cols);
-    inner_products(d, s, vt, w, inner);
-    gemm(d, 'N', 'N', -0.5, v, inner, 1, w);
-    copy(d, view_cols(wv, 0, vt.cols), w);
-    copy(d, view_cols(wv, vt.cols, vt.cols), v);
+/* Makes W in the place of Y. The ranks in a column of the grid have the rows between them. */
+static inline void form_w(rank *r, const band_space *s, view v, view vt, view y) {
+    const view inner = view_rows(s->small, 0, vt.cols);
+    inner_products(r->device, s, vt, y, inner);
+    sum_among(r, STREAM_COMPUTE, s->grid.column, inner, s->sum);
+    gemm(r->device, 'N', 'N', -0.5, v, inner, 1, y);
 }
 
 /* Joins q to the first `at` reflectors of `all`, as in larft: V = [V1 V2], and

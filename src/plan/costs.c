@@ -109,7 +109,7 @@ static double portion(const plan *p, bigeig_stage stage) {
     case BIGEIG_STAGE_TREE:
         return !direct;
     case BIGEIG_STAGE_CHASE:
-        return chased * (0.99 + 0.01 * p->turns);
+        return chased * (p->leg ? 1 : 0.99 + 0.01 * p->turns);
     case BIGEIG_STAGE_INTERIORS: /* over half is latency, which those that go together share */
         return p->interior ? 0.45 + 0.55 / (double)interiors_together(p) : 0;
     case BIGEIG_STAGE_SAMPLES:
@@ -202,24 +202,20 @@ static double slowdown(const plan *p, bigeig_stage stage) {
                                      : with_long_sums(p, stage));
 }
 
-/* A panel's kernel holds so many bytes of each column on an H100. For each of the 64 reflectors it
- * reads and writes the other rows of the later columns, at the rate of the card's memory. */
-static const double on_chip_bytes = 700e3, memory_rate = 3e12;
-
-int64_t on_chip_rows(element type) {
-    return (int64_t)on_chip_bytes / element_bytes(type);
-}
+/* On an H100 a panel's kernel holds so many bytes of each column, and takes so many seconds for
+ * each further one. */
+static const double on_chip_bytes = 700e3, off_chip_price = 3.75e-9;
 
 double off_chip_seconds(element type, double rows) {
-    return fmax(rows * (double)element_bytes(type) - on_chip_bytes, 0) * GPU_BAND * GPU_BAND /
-           memory_rate;
+    return fmax(rows * (double)element_bytes(type) - on_chip_bytes, 0) * off_chip_price;
 }
 
-/* The panels that are too tall are a part of all, and exceed the chip by half as much as the first.
+/* The slices that are too tall are a part of all, and exceed the chip by half as much as the first.
  */
 static double off_chip_panels(const plan *p) {
-    const double n = (double)p->job.n, part = 1 - (double)on_chip_rows(p->job.type) / n;
-    return part > 0 ? part * n / GPU_BAND * off_chip_seconds(p->job.type, n) / 2 : 0;
+    const double n = (double)p->job.n, rows = n / plan_grid_rows(p),
+                 part = 1 - on_chip_bytes / (rows * (double)element_bytes(p->job.type));
+    return part * n / GPU_BAND * off_chip_seconds(p->job.type, rows) / 2;
 }
 
 /* In a reduction, the part that grows as n^2 is the panels and the thin products around them. */
@@ -238,6 +234,10 @@ stage_cost cost_of_stage(const plan *p, bigeig_stage stage) {
                        .off_chip =
                            stage == BIGEIG_STAGE_BAND && linear > 0 ? off_chip_panels(p) : 0,
                        .spill = spill_seconds(p, stage)};
+    if (stage == BIGEIG_STAGE_BAND && plan_grid_rows(p) > 1) {
+        cost.serial *= THIN_WORK_ON_GRID / plan_grid_rows(p);
+        cost.latency *= 2; /* of a slice, and of the short matrix */
+    }
     if (applies_sweeps(stage) && p->turns > 1 && linear > 0) {
         const stage_cost chase = cost_of_stage(p, BIGEIG_STAGE_CHASE);
         cost.again = passes_of(p, stage) * (chase.serial + chase.latency);

@@ -18,8 +18,9 @@ typedef struct {
  * vector is taken to be rebuilt. */
 stage_cost cost_of_stage(const plan *p, bigeig_stage stage);
 
-/* The rows of a panel that its kernel holds. */
-int64_t on_chip_rows(element type);
+/* On a grid of several rows, the thin products take so many times as long for each row: V and its
+ * product with T are each formed twice, and so is A V. */
+#define THIN_WORK_ON_GRID 1.3
 
 /* What a panel of so many rows takes beyond its fitted time. */
 double off_chip_seconds(element type, double rows);

@@ -18,6 +18,9 @@ enum { CALLBACK = 6 };
  * slab's head; and the columns whose work a tail adds to a pass. */
 static const double part_seconds = 1e-4, copier_seconds = 1e-4, tail_columns = 64;
 
+/* Where a stage's steps differ with the rows that are left, so many of them are priced. */
+enum { HEIGHTS = 16 };
+
 static double bytes_of(const plan *p, double entries) {
     return entries * (double)element_bytes(p->job.type);
 }
@@ -38,29 +41,43 @@ static double sums(const plan *p, const hardware *h, double count, double triang
            sum_seconds(h, p->ranks, bytes_of(p, triangles * triangle_entries_of(p) / count));
 }
 
-/* The ranks add up their parts of the band, and each passes it on after its part of the chase. */
-static double band_traffic(const plan *p, const hardware *h, bigeig_stage stage) {
-    const double bytes = bytes_of(p, 2 * (double)(p->band * p->job.n));
-    return stage == BIGEIG_STAGE_BAND ? sum_seconds(h, p->ranks, bytes)
-           : stage == BIGEIG_STAGE_CHASE && p->job.columns
-               ? p->ranks * p->turns * passing_seconds(h, p->ranks, bytes)
-               : 0;
+/* A beat of the pipeline lasts as long as the longest leg and its passing. There is a beat for each
+ * leg's worth of sweeps, and one more for each part. */
+static double chase_seconds(const plan *p, const hardware *h, stage_cost c) {
+    const double n = (double)p->job.n, band = (double)p->band, leg = (double)p->leg,
+                 parts = chase_parts(p), arithmetic = c.serial / h->speed;
+    if (!p->leg)
+        return arithmetic + c.latency +
+               (parts - 1) * passing_seconds(h, p->ranks, bytes_of(p, 4 * band * n / 3));
+    const double passing = swap_seconds(h, p->ranks, bytes_of(p, 2 * band * band * leg));
+    double seconds = 0;
+    for (int i = 0; i < HEIGHTS; i++) {
+        const double x = (i + 0.5) / HEIGHTS, steps = x * n / band,
+                     sweeps = (double)round_up((int64_t)(n / (2 * parts * x)) + 1, 2 * p->band),
+                     beat = fmin(sweeps, steps) * leg * arithmetic * 2 * band / (n * n) +
+                            fmin(sweeps, steps + leg) * c.latency / n + passing;
+        seconds += (n / leg + 2 * x * parts) *
+                   fmax(beat, h->block_cyclic ? 2 * agreement_seconds(p->ranks) : 0);
+    }
+    return seconds / HEIGHTS;
 }
 
 /* One pass over the chase's reflectors. A wave takes a broadcast for each rank that holds some. */
 static double wave_seconds(const plan *p, const hardware *h) {
     const sweep_shape shape = shape_of_sweeps(p);
-    const double waves = (double)wave_count(&shape),
-                 count = waves - 2.0 / 3 * (double)((p->ranks - 1) * lowest_wave(&shape));
+    /* About so many waves have tiles on both sides of a cut between two parts. */
+    const double cut = -2.0 / 3 * (double)lowest_wave(&shape), whole = (double)wave_count(&shape),
+                 waves = whole + (p->turns - 1) * cut, count = whole + (chase_parts(p) - 1) * cut;
     return h->nccl && count >= LEAST_HOLDERS_FOR_SUM * waves ? sums(p, h, waves, 1)
                                                              : broadcasts(p, h, count, 1);
 }
 
-/* The part of a reduction that falls to whichever rank has most in each step. With m block columns
- * left, that rank has m / 2 square blocks more than the last. */
-static double busiest_part(const plan *p) {
+/* The part of a reduction that falls to whichever rank has most in each step, on a grid of so many
+ * rows. That rank has half a block column and half a block row of its part more than the mean. */
+static double busiest_part(const plan *p, int rows) {
     const double even = 1.0 / p->ranks;
-    return fmin(even + 1.5 * (1 - even) * (double)p->block / (double)p->job.n, 1);
+    return fmin(even + 1.5 * (1.0 / rows + (rows - 2) * even) * (double)p->block / (double)p->job.n,
+                1);
 }
 
 /* A node's host serves all its devices no faster than it serves one. */
@@ -69,59 +86,77 @@ double transfer_part(const plan *p, const hardware *h) {
                 h->block_cyclic ? (double)REDISTRIBUTION / p->ranks : 0);
 }
 
-/* Follows the picture in band.c. Work falls with the square of the rows and traffic with the rows,
- * so this takes the mean of what the stage would cost with all panels at each of a few heights. */
-static double band_seconds(const plan *p, const hardware *h, double work) {
-    enum { HEIGHTS = 16 };
-    const double n = (double)p->job.n, panels = n / (double)p->band;
-    double seconds = 0;
-    for (int i = 0; i < HEIGHTS; i++) {
-        const double x = (i + 0.5) / HEIGHTS, update = 1.5 * x * x * work;
-        const int64_t count =
-            p->spilled_matrix ? 1 : part_count((int64_t)(x * n) * p->band, p->part_entries);
-        const double parts = (double)count, early = update * broadcast_share(count),
-                     product = (update + (parts - 1) * panels * part_seconds) / parts,
-                     sum = sums(p, h, panels, 2 * x / parts);
-        seconds += fmax(early, broadcasts(p, h, panels, 2 * x)) + product +
-                   (parts - 1) * fmax(product, sum) + fmax(update - early, sum);
-    }
-    return seconds / HEIGHTS;
+/* Follows the picture in band.c, for a panel with the part x of the rows. Work falls with the
+ * square of the rows, and traffic with the rows. `work` is the busiest rank's, for the mean panel.
+ */
+static double panel_seconds(const plan *p, const hardware *h, double x, double work) {
+    const int rows = plan_grid_rows(p), cols = p->ranks / rows;
+    const double n = (double)p->job.n, entries = x * n * (double)p->band / rows,
+                 bytes = bytes_of(p, entries);
+    const int64_t count =
+        p->spilled_matrix || rows > 1 ? 1 : part_count((int64_t)entries, p->part_entries);
+    const double parts = (double)count, update = 1.5 * x * x * work,
+                 deferred = update * fmax(1 - 2 * cols * (double)p->block / (x * n), 0),
+                 early = deferred * broadcast_share(count),
+                 product = (update + (parts - 1) * part_seconds) / parts,
+                 swap = rows > 1 ? swap_seconds(h, p->ranks, bytes) : 0,
+                 sum = swap + sum_seconds(h, cols, bytes / parts);
+    const int broadcast_parts =
+        cols > 2 && rows == 1 ? (int)part_count((int64_t)entries, p->part_entries) : 1;
+    return update - deferred +
+           fmax(early, broadcast_seconds(h, cols, bytes, broadcast_parts) + swap) + product +
+           (parts - 1) * fmax(product, sum) + fmax(deferred - early, sum) + swap;
 }
 
-/* A panel's owner alone applies the pending updates to it, and only as many ranks as there are
- * panels correct its product. That is (block + 10 band) n^2 of the stage's 4 n^3 / 3 flops. */
-static double undivided_seconds(const plan *p, const hardware *h) {
-    return cost_of_stage(p, BIGEIG_STAGE_BAND).divided / h->speed * (1 - 1.0 / p->ranks) * 0.75 *
-           (double)(p->block + 10 * p->band) / (double)p->job.n;
+/* Only the ranks that hold a panel apply the pending updates to it. Its product is corrected by the
+ * ranks that have the same rows, each for whole panels. The stage has 4 n^3 / 3 flops. */
+static double undivided_part(const plan *p) {
+    const int rows = plan_grid_rows(p);
+    const double block = (double)p->block,
+                 corrections = fmax(10 * (double)p->band, 4 * block * rows * rows / p->ranks);
+    return (1 - 1.0 / p->ranks) * 0.75 * (block + corrections) / rows / (double)p->job.n;
 }
 
-/* What the slices of panel.c save, taken at their panels' mean height. The ranks share the rows off
- * the chip and the pending updates. In return the rows travel out and back, the owner has a second
- * factorization, and V takes another product. */
-static double seconds_saved_by_slices(const plan *p, const hardware *h) {
-    if (!slices_panels(p))
+/* The matrix moves to the grid and back. In a column of it, each panel has a short matrix summed
+ * and its reflectors broadcast, and the inner products for W summed. */
+static double grid_seconds(const plan *p, const hardware *h) {
+    const int rows = plan_grid_rows(p);
+    if (rows == 1)
         return 0;
-    const stage_cost c = cost_of_stage(p, BIGEIG_STAGE_BAND);
-    const double n = (double)p->job.n, band = (double)p->band, block = (double)p->block,
-                 rows = (n + (double)p->sliced_rows) / 2, own = 1.0 / p->slicers,
-                 flops = 2 * rows * band * ((1 - own) * (block - band) - (1 + own) * band),
-                 links = exchange_seconds(h, p->slicers, 2 * (1 - own) * bytes_of(p, rows * band),
-                                          (p->slicers - 1) * (1 + band / block));
-    return (n - (double)p->sliced_rows) / band *
-           (off_chip_seconds(p->job.type, rows) - off_chip_seconds(p->job.type, own * rows) +
-            flops * c.divided / h->speed / (4 * pow(n, 3) / 3) - links - c.latency * band / n);
+    const hardware column = seen_by(grid_column(p->ranks, rows), *h);
+    const double square = bytes_of(p, (double)(p->band * p->band)), tall = (rows + 2) * square,
+                 turns = ceil((double)p->job.n / (double)(p->block * p->ranks));
+    return (1 + (p->job.columns > 0)) * turns * (rows - 1) *
+               swap_seconds(h, p->ranks,
+                            bytes_of(p, (double)(p->job.n * p->block)) * (1 + 1 / turns) / 2 /
+                                rows) +
+           (double)p->job.n / (double)p->band *
+               (sum_seconds(&column, rows, tall) + broadcast_seconds(&column, rows, tall, 1) +
+                sum_seconds(&column, rows, square));
 }
 
+static double band_seconds(const plan *p, hardware h, double work) {
+    const double panels = (double)p->job.n / (double)p->band,
+                 joining = sum_seconds(&h, p->ranks, bytes_of(p, 2 * (double)(p->band * p->job.n)));
+    h.in_span = true;
+    double seconds = 0;
+    for (int i = 0; i < HEIGHTS; i++)
+        seconds += panel_seconds(p, &h, (i + 0.5) / HEIGHTS,
+                                 work * busiest_part(p, plan_grid_rows(p)) / panels);
+    return seconds * panels / HEIGHTS + work * undivided_part(p) + grid_seconds(p, &h) + joining;
+}
+
+/* `work` is that of all ranks. */
 static double reduction_seconds(const plan *p, const hardware *h, bigeig_stage stage, double work) {
     const double blocks = (double)p->job.n / (double)p->block;
     if (p->ranks == 1 || work == 0)
         return work;
-    if (stage == BIGEIG_STAGE_CHOLESKY)
-        return work + broadcasts(p, h, blocks, 1);
-    if (stage == BIGEIG_STAGE_STANDARD_FORM)
-        return work + broadcasts(p, h, blocks, 1) +
-               (p->job.itype == 1 ? broadcasts : sums)(p, h, blocks, 1);
-    return band_seconds(p, h, work) + undivided_seconds(p, h) - seconds_saved_by_slices(p, h);
+    if (stage == BIGEIG_STAGE_BAND)
+        return band_seconds(p, *h, work);
+    return work * busiest_part(p, 1) + broadcasts(p, h, blocks, 1) +
+           (stage == BIGEIG_STAGE_CHOLESKY
+                ? 0
+                : (p->job.itype == 1 ? broadcasts : sums)(p, h, blocks, 1));
 }
 
 static double tail_share(const plan *p) {
@@ -189,8 +224,10 @@ double estimate_stage(const plan *p, const hardware *h, bigeig_stage stage) {
         return back_pass_seconds(p, h, stage, work / p->ranks, spill) + c.again / p->ranks;
     if (stage == BIGEIG_STAGE_INTERIORS)
         return p->interior ? interiors_seconds(p, h, c.latency) : 0;
-    return reduction_seconds(p, h, stage, work * busiest_part(p)) + c.serial / h->speed +
-           c.latency + c.off_chip + spill + band_traffic(p, h, stage);
+    if (stage == BIGEIG_STAGE_CHASE)
+        return chase_seconds(p, h, c);
+    return reduction_seconds(p, h, stage, work) + c.serial / h->speed + c.latency + c.off_chip +
+           spill;
 }
 
 double estimate_solve(const plan *p, const hardware *h) {

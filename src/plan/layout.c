@@ -121,39 +121,50 @@ static void band_and_t(const builder *b, workspace *w) {
     w->band = take_bands(b, BIGEIG_PURPOSE_MATRIX);
 }
 
-static slice_space take_slices(const builder *b) {
-    const plan *p = b->plan;
-    if (!slices_panels(p))
-        return (slice_space){.ranks = 1};
-    const int64_t rows = ceil_div(b->n, range_around(b->index, p->slicers, p->ranks).count),
-                  triangles = p->slicers * p->band;
-    slice_space s = {p->slicers, max64(p->sliced_rows, triangles),
-                     .own = scratch(b, rows, p->block)};
-    s.v = scratch(b, rows, p->band);
-    s.t = scratch(b, p->band, p->band);
-    s.sent = scratch(b, rows + p->band, p->band);
-    s.gathered = scratch(b, b->n + triangles, p->band);
-    s.short_panel = scratch(b, p->block + triangles, p->band);
-    s.short_v = scratch(b, p->block + triangles, p->band);
-    return s;
+static grid_space take_grid(const builder *b, const triangle *matrix) {
+    const int ranks = b->plan->ranks, rows = plan_grid_rows(b->plan);
+    grid_space g = {grid_row(ranks, rows), grid_column(ranks, rows), .partner = b->index,
+                    padded_rows(b->n), *matrix};
+    if (rows == 1)
+        return g;
+    const int col = place_in(g.row, b->index);
+    g.own = place_in(g.column, b->index);
+    g.mirrored = col % rows;
+    g.partner = g.mirrored * g.row.count + col - g.mirrored + g.own;
+    g.height = round_up(b->n, b->plan->block);
+    const int64_t n = max64(rows_from(&g, g.own, 0) - (g.own < g.mirrored) * b->plan->block, 0);
+    g.part =
+        (triangle){.shape = {n, b->plan->block, round_up(n, 32), col / rows, g.row.count / rows}};
+    g.part.storage = take_packed(b->device, BIGEIG_PURPOSE_WORKSPACE, b->type,
+                                 triangle_entries(&g.part.shape), 1);
+    return g;
 }
 
 static void band_reduction(const builder *b, workspace *w) {
-    const int64_t band = b->plan->band, block = b->plan->block, rows = padded_rows(b->n);
     band_space *s = &w->reduction;
+    s->grid = take_grid(b, &w->matrix);
+    s->keeps_reflectors = b->vectors;
+    const int64_t band = b->plan->band, block = b->plan->block, rows = rows_from(&s->grid, 0, 0),
+                  sliced = s->grid.column.count > 1 ? band : 0,
+                  short_rows = (s->grid.column.count + 2) * sliced;
     for (int i = 0; i < 2; i++) {
         const bool own = i == 0 || b->plan->ranks > 1;
         s->vw[i] = own ? scratch(b, rows + band, 2 * block) : s->vw[0];
         s->wv[i] = own ? scratch(b, rows, 2 * block) : s->wv[0];
     }
     s->vt = scratch(b, rows, band);
+    s->mirrored_vt = scratch(b, rows, sliced);
     s->small = scratch(b, 2 * block, band);
     s->gram = scratch(b, block, band);
-    s->sum = sum_scratch(b, 2 * band, rows + 2 * band);
+    s->sum =
+        sum_scratch(b, 2 * band, max64(s->grid.height + 2 * band, short_rows * s->grid.row.count));
     s->strip = b->plan->emulated ? ceil_div(band, WIDE_BAND / GPU_BAND) : band;
-    s->panel_work = scratch_bytes(b, panel_work_bytes(b->n, s->strip));
+    s->panel_work = scratch_bytes(b, panel_work_bytes(max64(rows, short_rows), s->strip));
     s->product = take_product(b, &w->matrix.shape, band, b->plan->spilled_matrix);
-    s->slices = take_slices(b);
+    s->slices.t = scratch(b, band, sliced);
+    s->slices.triangle = scratch(b, band, sliced);
+    s->slices.short_panel = scratch(b, short_rows, sliced);
+    s->slices.short_v = scratch(b, short_rows, sliced);
 }
 
 static void slab(const builder *b, workspace *w) {

@@ -1,5 +1,6 @@
 #include "plan/machine.h"
 
+#include "device/groups.h"
 #include "device/host/memory.h"
 
 #include <inttypes.h>
@@ -79,7 +80,8 @@ int64_t overhead_bytes(const machine *m) {
     if (!m->nodes || m->count == 1)
         return GPU_OVERHEAD_BYTES;
     const int64_t peers = ceil_div(m->count, m->nodes) - 1;
-    return GPU_OVERHEAD_BYTES + NCCL_OVERHEAD_BYTES + peers * NCCL_PEER_BYTES;
+    return GPU_OVERHEAD_BYTES + NCCL_OVERHEAD_BYTES + peers * NCCL_PEER_BYTES +
+           (grid_rows(m->count) > 1 ? 2 * NCCL_GROUP_BYTES : 0);
 }
 
 static double fullness(int64_t needed, const device_room *room) {

@@ -13,6 +13,8 @@
 /* Allowed for NCCL's buffers and those that its operands are packed in, where several processes
  * have cards. */
 #define NCCL_OVERHEAD_BYTES (INT64_C(1536) << 20)
+/* And for each of the two groups that a card is in, if the cards form a grid. */
+#define NCCL_GROUP_BYTES (INT64_C(512) << 20)
 /* And for each other card of the node. Over NVSwitch a pair has 32 channels, and for each of them a
  * card holds 10 MiB to receive and 2 MiB to send. */
 #define NCCL_PEER_BYTES (INT64_C(32) * 12 << 20)

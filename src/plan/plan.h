@@ -2,6 +2,7 @@
 #ifndef BIGEIG_PLAN_PLAN_H
 #define BIGEIG_PLAN_PLAN_H
 
+#include "device/groups.h"
 #include "device/rates.h"
 #include "device/view.h"
 
@@ -22,9 +23,10 @@ typedef enum { EMULATION_AUTO, EMULATION_ON, EMULATION_OFF } emulation_choice;
 typedef struct {
     bigeig_method method;
     int64_t band, block, leaf, slab;
-    int64_t part_entries, tail, tails, slicers, leg; /* only tests set these */
-    int split; /* and this: 1 asks for split products, and -1 rules them out */
-    int lanes; /* and this: so many for each device, for any stack */
+    int64_t part_entries, tail, tails, leg; /* only tests set these */
+    int split;    /* and this: 1 asks for split products, and -1 rules them out */
+    bool gridded; /* and this */
+    int lanes;    /* and this: so many for each device, for any stack */
     int64_t turns;
     int64_t interior; /* asks for samples, even where they would not pay */
     bool unsampled;
@@ -44,9 +46,7 @@ typedef struct {
     int ranks;
     int64_t band, block, leaf, slab;
     int64_t part_entries; /* the fewest in a part of a broadcast or of A V; 0 for no parts */
-    /* So many ranks share the factorization of a panel that has `sliced_rows` rows to share. */
-    int slicers;
-    int64_t sliced_rows;
+    bool gridded;         /* the ranks reduce to a band on a grid of several rows, if they can */
     /* A slab ends in `tails` runs of `tail` columns. Each is finished while the columns before it
      * are stored. */
     int64_t tail, tails;
@@ -77,8 +77,8 @@ static inline bool has_spilled_blocks(const plan *p) {
     return p->spilled_matrix || p->spilled_factor;
 }
 
-static inline bool slices_panels(const plan *p) {
-    return p->slicers > 1 && p->job.n > p->sliced_rows && !p->spilled_matrix;
+static inline int plan_grid_rows(const plan *p) {
+    return p->gridded && !p->spilled_matrix ? grid_rows(p->ranks) : 1;
 }
 
 /* A rank can make its next part only after the last has ended, so two gain nothing. */

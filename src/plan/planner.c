@@ -22,7 +22,7 @@ static void describe(const plan *p, const machine *m, decision *made) {
     made->report.leaf = p->leaf;
     made->report.slab = p->slab;
     made->report.rounds = plan_rounds(p);
-    made->report.turns = p->turns > 1 ? p->turns : 0;
+    made->report.turns = p->turns > 1 && p->job.columns ? p->turns : 0;
     made->report.interior = p->interior ? shape_of_samples(p).order : 0;
 }
 
@@ -101,7 +101,8 @@ static double price_of(plan p, int wanted, const machine *m) {
 }
 
 static bool is_short_of_memory(const plan *p, int wanted, const machine *m) {
-    return handicap(p) > 1 || (wanted < m->count && (plan_rounds(p) > 1 || p->turns > 1));
+    return handicap(p) > 1 ||
+           (wanted < m->count && (plan_rounds(p) > 1 || (p->turns > 1 && !p->leg)));
 }
 
 /* Where memory is short, any device that saves time is welcome. A plan with no ranks is worst. */

@@ -6,7 +6,7 @@
  *           block columns move to the host          try_slabs
  *           the slabs narrow
  *
- * Slices go before any of them, and widened block columns before anything moves to the host.
+ * The grid and widened block columns go before the columns narrow, or anything moves to the host.
  *
  * Each loop starts with its fastest choice, and ends where even the widest slabs could not win. So
  * with plenty of memory only the first plan of each route is laid out. */
@@ -134,6 +134,14 @@ static int next_turns(int turns, int least) {
     return turns < least ? (int)min64(2 * (int64_t)turns, least) : 3 * turns;
 }
 
+/* Shorter parts let more of them be under way at once in the chase's pipeline. */
+static void try_short_parts(search *s, plan p) {
+    const int64_t most = min64(p.job.n / (4 * p.band * p.ranks), MAX_TURNS);
+    for (p.turns = 2; p.turns <= most; p.turns *= 2)
+        if (could_win(s, p))
+            try_slabs(s, p, false);
+}
+
 static void try_turns(search *s, plan least) {
     const bool free = turns_are_free(&least, s->prefs);
     const int first = free && plan_fits(&least, s->machine) ? 1 : least.turns,
@@ -141,6 +149,8 @@ static void try_turns(search *s, plan least) {
     for (int turns = first; turns <= last && could_win(s, with_turns(least, turns));
          turns = next_turns(turns, least.turns))
         try_slabs(s, with_turns(least, turns), s->host_share && turns >= least.turns);
+    if (!s->prefs.turns && s->machine->kind->is_gpu && may_have_legs(&least))
+        try_short_parts(s, least);
 }
 
 /* The estimate is a GPU's, where the interiors' latency counts. On cpu devices samples pay wherever
@@ -158,18 +168,24 @@ static void try_routes(search *s, plan exact) {
         try_turns(s, sampled);
 }
 
+/* For what gains too little to be worth any host memory. */
+static void try_on_devices(search *s, plan p) {
+    search hostless = *s;
+    hostless.host_share = 0;
+    try_routes(&hostless, p);
+    s->found = hostless.found;
+    s->seconds = hostless.seconds;
+}
+
 static void try_blocks(search *s, plan p) {
     const int64_t narrowest = narrowest_block(&p, s->prefs, s->machine);
-    const plan sliced = with_slices(p, s->machine);
-    if (!s->prefs.slicers && slices_panels(&sliced))
-        try_routes(s, sliced);
+    plan gridded = p;
+    gridded.gridded = true;
+    if (s->machine->kind->is_gpu && plan_grid_rows(&gridded) > plan_grid_rows(&p))
+        try_on_devices(s, gridded);
     const plan widened = with_widened_blocks(p, s->prefs, s->machine);
-    if (widened.widened) { /* which gains too little to be worth any host memory */
-        const int64_t host_share = s->host_share;
-        s->host_share = 0;
-        try_routes(s, widened);
-        s->host_share = host_share;
-    }
+    if (widened.widened)
+        try_on_devices(s, widened);
     try_routes(s, p);
     while (p.block > narrowest) {
         p.block = round_up(p.block / 2, narrowest);

@@ -60,7 +60,7 @@ plan least_plan(job j, preferences prefs, const machine *m, bigeig_method method
         p.slab = even_slab(j.columns, ranks, prefs.slab ? prefs.slab : SLAB_STEP);
         if (!one_stage && j.columns)
             p.turns = prefs.turns ? (int)prefs.turns : least_memory_turns(&p);
-        p.slicers = (int)min64(prefs.slicers, ranks);
+        p.gridded = prefs.gridded;
     }
     return p;
 }
@@ -125,7 +125,7 @@ void widen_slabs(plan *p, const machine *m) {
 hardware hardware_of(const machine *m, int ranks) {
     return (hardware){1, m->fast_links ? nvlink_link : pcie_link,
                       (int)ceil_div(m->count, max64(m->nodes, 1)), m->nodes > 0,
-                      m->nccl && m->nodes && ranks == m->count};
+                      .nccl = m->nccl && m->nodes && ranks == m->count};
 }
 
 double seconds_on(const plan *p, const machine *m) {
@@ -157,6 +157,11 @@ void choose_overlap(plan *p, preferences prefs, const machine *m) {
     if (!prefs.part_entries)
         keep_if_faster(p, &other, m);
     other = *p;
+    for (int64_t leg = 128; leg <= 512 && may_have_legs(p) && !prefs.leg; leg *= 2) {
+        other.leg = max64(leg, shortest_leg(p));
+        keep_if_faster(p, &other, m);
+    }
+    other = *p;
     for (int sixteenths = 2; sixteenths <= 8 && !prefs.tail; sixteenths++) {
         other.tail = p->slab * sixteenths / 16 / SLAB_STEP * SLAB_STEP;
         keep_if_faster(p, &other, m);
@@ -167,14 +172,6 @@ void choose_overlap(plan *p, preferences prefs, const machine *m) {
     other.tail = p->slab / 4 / SLAB_STEP * SLAB_STEP;
     if (!prefs.tail && (p->job.to_callback || m->nodes))
         keep_if_faster(p, &other, m);
-}
-
-/* Slices cost two trips over the links and a second factorization. With NVLink, that pays where
- * half of a panel would be off the chip. */
-plan with_slices(plan p, const machine *m) {
-    p.slicers = m->fast_links ? (int)min64(hardware_of(m, p.ranks).per_node, p.ranks) : 0;
-    p.sliced_rows = 2 * on_chip_rows(p.job.type);
-    return p;
 }
 
 plan with_samples(plan p, preferences prefs) {

@@ -41,7 +41,4 @@ hardware hardware_of(const machine *m, int ranks);
 /* The same plan with samples, unless they are ruled out or could not pay. */
 plan with_samples(plan p, preferences prefs);
 
-/* The plan with its tallest panels shared among the cards of a node. */
-plan with_slices(plan p, const machine *m);
-
 #endif

@@ -12,8 +12,10 @@ const link_speed pcie_link = {25e9, 20e-6}, nvlink_link = {300e9, 20e-6},
 static const double call_seconds = 14e-6, nvlink_hop = 1.9e-6, pcie_hop = 2.5e-6,
                     network_hop = 4e-6, payload = 0.92;
 
-/* Bytes a second of a copy within a card. NCCL's operands are packed, and unpacked again. */
-static const double packing_rate = 1.5e12;
+double packing_seconds(const hardware *h, double bytes) {
+    const double copying_rate = 1.5e12;
+    return h->nccl ? 2 * bytes / copying_rate : 0;
+}
 
 static double node_count(const hardware *h, int ranks) {
     return (double)ceil_div(ranks, h->per_node);
@@ -27,7 +29,7 @@ double nccl_seconds(const hardware *h, int ranks, bool sum, double bytes) {
                      nodes > 1 ? fmin(inside, h->per_node * network_link.bytes_per_second) : inside,
                  hop = inside > pcie_link.bytes_per_second ? nvlink_hop : pcie_hop,
                  laps = sum ? 2 - 2.0 / ranks : 1;
-    return call_seconds + 2 * bytes / packing_rate +
+    return call_seconds + packing_seconds(h, bytes) +
            laps * (crossings * network_hop + (ranks - crossings) * hop + bytes / (payload * rate));
 }
 
@@ -39,7 +41,7 @@ double agreement_seconds(int ranks) {
 static double in_nccl_calls(const hardware *h, int ranks, bool sum, double bytes) {
     const double calls = ceil(bytes / (double)collective_bytes(ranks));
     return fmax(calls * nccl_seconds(h, ranks, sum, bytes / fmax(calls, 1)),
-                2 * agreement_seconds(ranks));
+                h->in_span ? 0 : 2 * agreement_seconds(ranks));
 }
 
 double exchange_seconds(const hardware *h, int ranks, double bytes, double steps) {
@@ -62,9 +64,14 @@ double sum_seconds(const hardware *h, int ranks, double bytes) {
                : exchange_seconds(h, ranks, bytes * (2 - 2.0 / ranks), 2 * (ranks - 1));
 }
 
+double swap_seconds(const hardware *h, int ranks, double bytes) {
+    return exchange_seconds(h, ranks, bytes, 1) + packing_seconds(h, bytes);
+}
+
 double passing_seconds(const hardware *h, int ranks, double bytes) {
     const double nodes = node_count(h, ranks), crossing = nodes > 1 ? nodes / ranks : 0;
-    return ranks == 1 ? 0
-                      : crossing * exchange_seconds(h, ranks, bytes, 1) +
-                            (1 - crossing) * exchange_seconds(h, 1, bytes, 1);
+    return ranks == 1
+               ? 0
+               : crossing * exchange_seconds(h, ranks, bytes, 1) +
+                     (1 - crossing) * exchange_seconds(h, 1, bytes, 1) + packing_seconds(h, bytes);
 }

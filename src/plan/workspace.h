@@ -24,13 +24,26 @@ typedef struct {
     product_space product;
 } generalized_space;
 
-/* For panels that are factored in slices. */
+/* A rank's place in the grid, and its part of A. grid.h has the picture. */
 typedef struct {
-    int ranks;          /* that share a panel, at most; 1 if none is sliced */
-    int64_t least_rows; /* of all its slices together */
-    view own;           /* this rank's slice of the block column */
-    view v, t, sent;
-    view gathered, short_panel, short_v; /* on the owner */
+    rank_group row, column;
+    int own, mirrored; /* the sets of rows that its part's rows and columns belong to */
+    int partner;       /* the rank that has those two swapped */
+    int64_t height;    /* of A, with the rows of zeros that the reduction works on */
+    triangle part;
+} grid_space;
+
+/* How many rows of a set are in row `first` or under it. */
+static inline int64_t rows_from(const grid_space *g, int set, int64_t first) {
+    const triangle_shape dealt = {.block = g->part.shape.block, .rank = set, g->column.count};
+    return triangle_columns_before(&dealt, g->height) -
+           triangle_columns_before(&dealt, min64(first, g->height));
+}
+
+/* For panels that are factored in slices, on a grid of several rows. */
+typedef struct {
+    view t, triangle;
+    view short_panel, short_v;
 } slice_space;
 
 typedef struct {
@@ -38,9 +51,11 @@ typedef struct {
      * each alternately. A lone rank is done with one before it needs the other, so they coincide.
      */
     view vw[2], wv[2];
-    view vt, small, gram, sum, panel_work;
+    view vt, mirrored_vt, small, gram, sum, panel_work;
     int64_t strip; /* the columns of a panel that one kernel takes */
+    bool keeps_reflectors;
     product_space product;
+    grid_space grid;
     slice_space slices;
 } band_space;
 

@@ -61,8 +61,11 @@ static void run_worker(rank *r, void *argument) {
     cluster *c = cluster_of(r);
     const int *workers = r->team->active.workers;
     r->neighbours = 0;
-    for (int i = 0; i < r->count; i++)
+    r->reordered = false;
+    for (int i = 0; i < r->count; i++) {
         r->neighbours += c->addresses[workers[i]].node == c->addresses[workers[r->index]].node;
+        r->reordered |= workers[i] != i;
+    }
     if (call->spread)
         r->transport = !c->nccl                 ? &mpi_transport
                        : r->count == c->workers ? &nccl_transport

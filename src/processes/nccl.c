@@ -8,45 +8,59 @@
 #include "team/staging.h"
 
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum { EACH = 64 }; /* entries of a test, for each rank */
 
 typedef struct {
     const card_network *nccl;
-    int64_t id[CARD_NETWORK_ID_BYTES / sizeof(int64_t)];
+    int workers, count; /* of the kinds of group */
+    rank_group groups[MOST_GROUPS];
+    char *ids; /* by kind of group, and by first member */
     bool fast;
 } meeting;
 
+static char *id_of(const meeting *m, int kind, int worker) {
+    return m->ids + (ptrdiff_t)CARD_NETWORK_ID_BYTES *
+                        (kind * m->workers + member_at(m->groups[kind], worker, 0));
+}
+
 static void prepare(rank *r, void *argument) {
-    meeting *m = argument;
-    m->nccl->prepare(r->device, collective_bytes(cluster_of(r)->workers),
-                     r->team->first_worker + r->index == 0 ? m->id : NULL);
+    const meeting *m = argument;
+    const int worker = r->team->first_worker + r->index;
+    m->nccl->prepare(r->device, collective_bytes(m->workers));
+    for (int kind = 0; kind < m->count && !rank_failed(r); kind++)
+        if (place_in(m->groups[kind], worker) == 0)
+            m->nccl->make_id(r->device, id_of(m, kind, worker));
 }
 
 static void join(rank *r, void *argument) {
     const meeting *m = argument;
-    m->nccl->join(r->device, m->id, r->count, r->index);
+    for (int kind = 0; kind < m->count; kind++)
+        m->nccl->join(r->device, id_of(m, kind, r->index), m->groups[kind], r->index);
 }
 
-/* The ranks add up multiples of 1, 2, 3, ..., and the first broadcasts the sum. */
-static void test_sum(rank *r, view both) {
+/* The ranks of a group add up multiples of 1, 2, 3, ..., and the first broadcasts the sum. */
+static void test_sum(rank *r, rank_group among, view both) {
     double values[EACH * MAX_WORKERS] = {0};
     const view on_host = view_of(values, ELEMENT_D, both.rows, 1, both.rows),
                data = view_cols(both, 0, 1);
+    const double factor =
+        among.count *
+        (member_at(among, r->index, 0) + member_at(among, r->index, among.count - 1) + 2) / 2.0;
     for (int64_t i = 0; i < both.rows; i++)
         values[i] = (double)((i + 1) * (r->index + 1));
     upload(r, data, on_host);
-    sum_all(r, data, view_cols(both, 1, 1));
+    sum_among(r, STREAM_COMPUTE, among, data, view_cols(both, 1, 1));
     for (int pass = 0; pass < 2; pass++) {
         download(r, on_host, data);
         for (int64_t i = 0; i < both.rows && !rank_failed(r); i++)
-            if (values[i] != (double)(i + 1) * r->count * (r->count + 1) / 2)
+            if (values[i] != (double)(i + 1) * factor)
                 device_fault(r->device, BIGEIG_ERROR_VERIFY, "NCCL delivered wrong data");
-        if (pass == 0 && r->index > 0)
+        if (pass == 0 && place_in(among, r->index) > 0)
             zero(r->device, data);
         if (pass == 0)
-            broadcast(r, STREAM_COMPUTE, 0, data);
+            broadcast_among(r, STREAM_COMPUTE, among, 0, data);
     }
 }
 
@@ -68,29 +82,34 @@ static bool is_fast(rank *r) {
     return (2 - 2.0 / r->count) * (double)view_bytes(data) > fast_bytes_per_second * seconds;
 }
 
-/* Each pair exchanges data, and then all together. That also makes NCCL take its buffers before a
+/* Each pair exchanges data, and then each group. That also makes NCCL take its buffers before a
  * job is planned. */
 static void test_routes(rank *r, void *argument) {
+    meeting *m = argument;
     const int64_t count = (int64_t)EACH * r->count, bytes = 2 * count * (int64_t)sizeof(double);
     r->scratch = view_of_records(device_allocate(r->device, bytes), (size_t)bytes, 1);
     const view both = view_reshape(r->scratch, ELEMENT_D, count, 2, count);
     r->transport = &nccl_pairs_transport;
-    test_sum(r, both);
+    test_sum(r, all_ranks(r), both);
     r->transport = &nccl_transport;
-    test_sum(r, both);
+    for (int kind = 0; kind < m->count; kind++)
+        test_sum(r, m->groups[kind], both);
     const bool fast = is_fast(r);
     if (r->device->index == 0)
-        ((meeting *)argument)->fast = fast;
+        m->fast = fast;
 }
 
 /* Each step is agreed before the next. Those in which workers wait for each other are watched. */
 static bool try_nccl(cluster *c, meeting *m) {
     team *t = c->team;
-    if (t->size && (m->nccl = find_nccl(&t->failure)))
+    const size_t bytes = (size_t)CARD_NETWORK_ID_BYTES * (size_t)(m->count * m->workers);
+    if (!(m->ids = calloc(1, bytes)))
+        fail(&t->failure, BIGEIG_ERROR_HOST_MEMORY, "no host memory to start NCCL");
+    else if (t->size && (m->nccl = find_nccl(&t->failure)))
         team_run(t, t->size, prepare, m);
     if (!settle(c->net, &t->failure))
         return false;
-    merge(c->net, MERGE_OR, m->id, sizeof m->id);
+    merge(c->net, MERGE_OR, m->ids, bytes);
     static const card_network on_other_processes;
     c->nccl = t->size ? m->nccl : &on_other_processes;
     rank_map all = {.count = c->workers};
@@ -104,8 +123,12 @@ static bool try_nccl(cluster *c, meeting *m) {
 
 bool start_nccl(cluster *c, bool required) {
     team *t = c->team;
-    meeting m = {0};
+    const int all = c->workers, rows = grid_rows(all);
+    meeting m = {.workers = all,
+                 rows > 1 ? MOST_GROUPS : 1,
+                 {{all, 1}, grid_row(all, rows), grid_column(all, rows)}};
     const bool started = try_nccl(c, &m), logs = t->log && c->net->index == 0;
+    free(m.ids);
     if (started && logs)
         fprintf(stderr, "bigeig: NCCL carries the data between ranks\n");
     if (started)

@@ -76,15 +76,19 @@ static void carry_by_nccl(rank *r, stream s, handoff piece) {
     copy_on(r->device, s, piece.received, inbox);
 }
 
-/* No rank queues work on what has arrived, unless all have sent good data. */
+static bool begin_transfers(rank *r) {
+    return r->in_span || team_barrier(r);
+}
+
+/* Outside a span, no rank queues work on what has arrived unless all have sent good data. */
 static void end_transfers(rank *r, stream s) {
     cluster_of(r)->nccl->mark(r->device, s, false);
-    if (!team_barrier(r))
+    if (!r->in_span && !team_barrier(r))
         watch_card(r);
 }
 
 static void exchange_by_nccl(rank *r, stream s, const exchange *e) {
-    if (!team_barrier(r))
+    if (!begin_transfers(r))
         return;
     const view boxes = cluster_of(r)->nccl->bounce_buffers(r->device, s);
     exchange_in_pieces(r, s, e, boxes.rows, carry_by_nccl);
@@ -92,20 +96,21 @@ static void exchange_by_nccl(rank *r, stream s, const exchange *e) {
 }
 
 /* The ranks' views may have different gaps, and some may be in spill memory. So all pack theirs. */
-static void collective_by_nccl(rank *r, stream s, int root, view data) {
+static void collective_by_nccl(rank *r, stream s, rank_group among, int root, view data) {
     const card_network *nccl = cluster_of(r)->nccl;
-    if (!team_barrier(r))
+    const bool is_root = root == place_in(among, r->index);
+    if (!begin_transfers(r))
         return;
     const view boxes = nccl->bounce_buffers(r->device, s);
     for (int64_t i = 0; i < piece_count(data, view_bytes(boxes)); i++) {
         const view piece = piece_of(data, view_bytes(boxes), i).inner,
                    packed = in_bounce_buffer(boxes, 0, piece);
         nccl->mark(r->device, s, true);
-        if (root == NOBODY || root == r->index)
+        if (root == NOBODY || is_root)
             copy_on(r->device, s, packed, piece);
-        nccl->collective(r->device, s, root == NOBODY ? NOBODY : r->team->active.workers[root],
-                         packed);
-        if (root != r->index)
+        nccl->collective(r->device, s, among,
+                         root == NOBODY ? NOBODY : r->team->active.workers[root], packed);
+        if (!is_root)
             copy_on(r->device, s, piece, packed);
     }
     end_transfers(r, s);

@@ -1,5 +1,5 @@
 /* How ranks pass matrix data to each other. Every rank of the job makes the same calls in the same
- * order, each with its own view of the same shape. */
+ * order. The views of one group have one shape, and may be empty. */
 #ifndef BIGEIG_TEAM_COLLECTIVES_H
 #define BIGEIG_TEAM_COLLECTIVES_H
 
@@ -13,21 +13,16 @@ static inline int64_t part_count(int64_t entries, int64_t least) {
 
 void broadcast(rank *r, stream s, int root, view data);
 
+/* In each group, from the rank that has the place `root`. */
+void broadcast_among(rank *r, stream s, rank_group among, int root, view data);
+
 /* Broadcasts `source`, which only the root has, into the others' `buffer`. If it is spilled, the
  * root copies it to its own as well. Returns where it is. */
 view broadcast_from(rank *r, stream s, int root, view source, bool spilled, view buffer);
 
-/* Each rank sends to the next in a ring. Here the views differ from rank to rank, and may be empty.
- */
-void pass_on(rank *r, view sent, view received);
-
-/* One of so many even parts of a matrix's rows. */
-view row_slice(view data, int count, int index);
-
-/* Each rank of a range gets its row_slice of the root's `whole`, or gives it. The root is in the
- * range. The other ranks make the call too, and their views are ignored. */
-void scatter_rows(rank *r, rank_range among, int root, view whole, view slice);
-void gather_rows(rank *r, rank_range among, int root, view slice, view whole);
+/* Each rank has its own peers and shapes, and no peer where a view is empty. Unless `term` is
+ * empty, what arrives lands there and is added. */
+void pass_on(rank *r, stream s, handoff h, view term);
 
 /* The ranks hold even parts of a matrix's columns, `own`. Each gets `height` of its rows instead,
  * or as many as are left. */
@@ -42,11 +37,11 @@ void sum_slices(rank *r, view data, view scratch);
 
 /* Every rank gets the whole sum, with the same bits. */
 void sum_all(rank *r, view data, view scratch);
+void sum_among(rank *r, stream s, rank_group among, view data, view scratch);
 
-/* The same on the transfer stream. Each follows the work queued before it starts, and runs beside
+/* Returns a stream for collectives. They follow the work queued before they start, and run beside
  * the work queued until they are finished, which must leave their views alone. */
-void start_broadcast(rank *r, int root, view data);
-void start_sum(rank *r, view data, view scratch);
+stream start_collectives(rank *r);
 void finish_collectives(rank *r);
 
 /* Look-ahead: runs `use` on pieces 0 to count - 1, while `fetch` brings the next piece into the

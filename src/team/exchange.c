@@ -21,7 +21,7 @@ view in_bounce_buffer(view bounce_buffers, int box, view like) {
 
 void exchange_in_pieces(rank *r, stream s, const exchange *e, int64_t room, carrier *carry) {
     for (int step = 0; step < e->steps; step++) {
-        const handoff mine = e->step(e, r->index, step);
+        const handoff mine = step_of(e, r->index, step);
         const view arriving = landing(e, mine.received);
         const int64_t out = mine.to == NOBODY ? 0 : piece_count(mine.sent, room),
                       in = mine.from == NOBODY ? 0 : piece_count(arriving, room);
@@ -53,17 +53,34 @@ void exchange_through_host(rank *r, stream s, const exchange *e) {
     r->device->backend->drain(r->device);
 }
 
+static bool takes_part(const rank *r) {
+    return r->in_span || !rank_failed(r);
+}
+
 void run_exchange(rank *r, stream s, const exchange *e) {
-    if (r->count > 1 && e->steps > 0 && !rank_failed(r))
+    if (r->count > 1 && e->steps > 0 && takes_part(r))
         r->transport->exchange(r, s, e);
 }
 
-bool run_collective(rank *r, stream s, int root, view data) {
-    if (r->count == 1 || !r->transport->collective)
+/* The network's smaller groups are those of the workers. Whether one of them has data, the others
+ * cannot tell. */
+bool run_collective(rank *r, stream s, rank_group among, int root, view data) {
+    const bool whole = among.count == r->count;
+    if (among.count == 1 || !r->transport->collective || (r->reordered && !whole))
         return false;
-    if (!view_empty(data) && !rank_failed(r))
-        r->transport->collective(r, s, root, data);
+    if (!(whole && view_empty(data)) && takes_part(r))
+        r->transport->collective(r, s, among, root, data);
     return true;
+}
+
+void begin_span(rank *r) {
+    r->in_span = r->count > 1 && r->transport->collective && team_barrier(r);
+}
+
+void end_span(rank *r) {
+    if (r->in_span)
+        team_barrier(r);
+    r->in_span = false;
 }
 
 /* As much as the copiers of a lone device take at once. */

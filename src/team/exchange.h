@@ -8,7 +8,13 @@
 void run_exchange(rank *r, stream s, const exchange *e);
 
 /* False if the transport has no collectives of its own. */
-bool run_collective(rank *r, stream s, int root, view data);
+bool run_collective(rank *r, stream s, rank_group among, int root, view data);
+
+/* Over such a transport the ranks agree before and after a span of exchanges, and not for each. A
+ * rank that fails inside must still make them all, and the others' work must survive the rubbish
+ * that it sends. */
+void begin_span(rank *r);
+void end_span(rank *r);
 
 /* The most that one call of such a collective carries. Its latency grows with the ranks. */
 static inline int64_t collective_bytes(int ranks) {

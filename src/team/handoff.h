@@ -4,24 +4,10 @@
 #ifndef BIGEIG_TEAM_HANDOFF_H
 #define BIGEIG_TEAM_HANDOFF_H
 
+#include "device/groups.h"
 #include "device/view.h"
 
 enum { NOBODY = -1 };
-
-/* Consecutive ranks, such as those of a node. */
-typedef struct {
-    int first, count;
-} rank_range;
-
-/* Of so many `ranks`, cut into ranges of `size` and a shorter rest, the range with this one. */
-static inline rank_range range_around(int index, int size, int ranks) {
-    const int first = index / size * size;
-    return (rank_range){first, (int)min64(size, ranks - first)};
-}
-
-static inline bool is_among(rank_range range, int index) {
-    return index >= range.first && index < range.first + range.count;
-}
 
 /* If rank a's `to` is b, then in the same step b's `from` is a, and the two views have one shape.
  */
@@ -32,12 +18,20 @@ typedef struct {
 
 typedef struct exchange exchange;
 struct exchange {
-    handoff (*step)(const exchange *e, int index, int step); /* rank `index`'s part */
-    int ranks, steps;
-    int first; /* the pattern's own parameter */
+    handoff (*step)(const exchange *e, int place, int step); /* it names ranks by their places */
+    rank_group among;
+    int steps;
+    int first, second; /* the pattern's own parameters */
     view data, dealt;
-    view term;        /* unless this is empty, what arrives lands here and is added to `received` */
-    rank_range among; /* for a pattern that leaves the other ranks out */
+    view term; /* unless this is empty, what arrives lands here and is added to `received` */
 };
+
+/* Rank `index`'s part. */
+static inline handoff step_of(const exchange *e, int index, int step) {
+    handoff h = e->step(e, place_in(e->among, index), step);
+    h.to = h.to == NOBODY ? NOBODY : member_at(e->among, index, h.to);
+    h.from = h.from == NOBODY ? NOBODY : member_at(e->among, index, h.from);
+    return h;
+}
 
 #endif

@@ -39,8 +39,10 @@ static void copy_pattern(rank *r, void *argument) {
     d->backend->drain(d);
     team_barrier(r);
     const double began = seconds_now();
-    pass_on(r, r->index == SENDER ? r->scratch : (view){0},
-            r->index == RECEIVER ? r->scratch : (view){0});
+    pass_on(r, STREAM_COMPUTE,
+            r->index == SENDER ? (handoff){RECEIVER, .sent = r->scratch}
+                               : (handoff){.from = SENDER, .received = r->scratch},
+            (view){0});
     if (r->index == RECEIVER) {
         d->backend->drain(d);
         t->seconds = seconds_now() - began;

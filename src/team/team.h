@@ -32,9 +32,10 @@ typedef struct {
     void (*exchange)(rank *r, stream s, const exchange *e);
     /* Between packed views on the host. Either peer may be NOBODY. */
     void (*send_receive)(rank *r, int to, view sent, int from, view received);
-    /* A broadcast from the root, or with NOBODY for that a sum on all ranks. As an exchange, but by
-     * the network's own routes. NULL if it has none, and both are made of exchanges. */
-    void (*collective)(rank *r, stream s, int root, view data);
+    /* In each group, a broadcast from the place `root`, or with NOBODY for that a sum. As an
+     * exchange, but by the network's own routes. NULL if it has none, and both are made of
+     * exchanges. */
+    void (*collective)(rank *r, stream s, rank_group among, int root, view data);
 } transport;
 
 struct rank {
@@ -46,6 +47,8 @@ struct rank {
     int64_t part_entries; /* for part_count, in this job */
     bool bounded;         /* this job's large products are, as operation.h defines it */
     bool quiet;           /* it reports no progress */
+    bool reordered;       /* the ranks are not the first workers in order */
+    bool in_span;         /* as exchange.h defines it */
     pthread_t thread;
     atomic_int core; /* where that last began a job */
     view staging;    /* pinned; two columns per copier */
@@ -135,6 +138,10 @@ void team_ask(rank *r, errand_function *run, void *argument);
 
 static inline bool rank_failed(const rank *r) {
     return failed(r->device->failure);
+}
+
+static inline rank_group all_ranks(const rank *r) {
+    return (rank_group){r->count, 1};
 }
 
 /* Stands for r in work that it does without the others. */

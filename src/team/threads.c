@@ -37,13 +37,13 @@ static void exchange_directly(rank *r, stream s, const exchange *e) {
     if (!team_barrier(r))
         return;
     for (int step = 0; step < e->steps; step++) {
-        const handoff mine = e->step(e, r->index, step);
+        const handoff mine = step_of(e, r->index, step);
         if (mine.from == NOBODY)
             continue;
         const rank *sender = peer(r, mine.from);
         await(r->device, s, sender->device, EVENT_READY);
         copy_on(r->device, s, landing(e, mine.received),
-                e->step(&sender->exchange, mine.from, step).sent);
+                step_of(&sender->exchange, mine.from, step).sent);
         add_term(r, s, e, mine.received);
     }
     record(r->device, s, EVENT_DONE);

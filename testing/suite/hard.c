@@ -85,8 +85,7 @@ static void repeated_rows(void) {
     }
 }
 
-/* With a GPU's band. Four devices share panels as three and one, as two and two, or all together.
- */
+/* With a GPU's band. Four devices form a grid, and each panel is factored in two slices. */
 static void sliced_panels(void) {
     enum { N = 645 };
     const known kinds[] = {diagonal_and_constant(N, false), diagonal_and_constant(N, true),
@@ -94,7 +93,7 @@ static void sliced_panels(void) {
     for (int64_t nth = 0; nth < (gpu_cases ? 16 : 6); nth++) {
         const scope one = begin_scope();
         const rig r = {
-            4, {.method = BIGEIG_METHOD_TWO_STAGE, .block = GPU_TILE, .slicers = 2 + nth % 3}, 0};
+            4, {.method = BIGEIG_METHOD_TWO_STAGE, .block = GPU_TILE, .gridded = true}, 0};
         const eigenproblem p = known_problem(scoped_text("kind %d", (int)nth % 4),
                                              type_at(nth + nth / 4), kinds[nth % 4]);
         solve_and_check(r, &p, (request){'V', .uplo = 'L'});

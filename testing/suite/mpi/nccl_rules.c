@@ -137,6 +137,7 @@ static failure outcome;
 static cuda_state state;
 static device card = {&cuda_backend, &state, &card, .count = 1, .gpu = GPU, .failure = &outcome};
 static const card_network *nccl;
+static const rank_group both = {2, 1};
 static char id[CARD_NETWORK_ID_BYTES];
 
 static void close_link(void *unused) {
@@ -156,13 +157,15 @@ static void prepare(int polls_needed) {
     pending_count = 0;
     if (!(nccl = find_nccl(&outcome)))
         give_up(outcome.message);
-    nccl->prepare(&card, 1 << 20, id);
-    if (!failed(&outcome))
-        at_scope_end(close_link, NULL);
+    nccl->prepare(&card, 1 << 20);
+    if (failed(&outcome))
+        return;
+    nccl->make_id(&card, id);
+    at_scope_end(close_link, NULL);
 }
 
 static void *join(void *unused) {
-    nccl->join(&card, id, 2, 1);
+    nccl->join(&card, id, both, 1);
     return unused;
 }
 
@@ -199,7 +202,7 @@ static void a_collective_is_queued_when_it_returns(void) {
     join(NULL);
     for (int root = -1; root <= 0; root++) {
         nccl->mark(&card, STREAM_COMPUTE, true);
-        nccl->collective(&card, STREAM_COMPUTE, root, (view){0});
+        nccl->collective(&card, STREAM_COMPUTE, both, root, (view){0});
         nccl->mark(&card, STREAM_COMPUTE, false);
     }
     EXPECT(!comm.breaches && !failed(&outcome));

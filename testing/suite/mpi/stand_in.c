@@ -7,8 +7,8 @@
 enum { BOX_BYTES = 1024, STREAM_BYTES = 2 * BOX_BYTES };
 
 typedef struct {
-    atomic_int meeting;   /* the last that the worker has come to */
-    atomic_int addressee; /* of what it is sending */
+    atomic_int meetings[MOST_GROUPS]; /* the last start in which the worker has joined each group */
+    atomic_int addressee;             /* of what it is sending */
     int64_t bytes;
     unsigned char data[STREAM_BYTES];
 } slot;
@@ -16,7 +16,7 @@ typedef struct {
 struct stand_in stand_in;
 static slot *slots;
 static view boxes;
-static int my_index, members;
+static int my_index, joins;
 static atomic_bool aborted, broken, joined;
 static atomic_uint queued, reached;
 
@@ -35,14 +35,19 @@ static link_report look(device *d) {
     return (link_report){broken, queued, reached};
 }
 
-/* The id has the meeting's number in its last byte. */
-static void prepare(device *d, int64_t bytes, void *id) {
+static void prepare(device *d, int64_t bytes) {
     (void)bytes;
     stand_in.link_is_down = aborted = broken = false;
     queued = reached = 0;
+    joins = 0;
     check_card(d);
-    if (id)
-        memset(id, slots->meeting % 127 + 1, CARD_NETWORK_ID_BYTES);
+}
+
+/* It has the number of the start in its last byte, and its maker's in the first. */
+static void make_id(device *d, void *id) {
+    (void)d;
+    memset(id, slots->meetings[0] % 127 + 1, CARD_NETWORK_ID_BYTES);
+    *(unsigned char *)id = (unsigned char)world_rank;
 }
 
 static bool await_value(const atomic_int *word, int value) {
@@ -65,21 +70,21 @@ static void mark(device *d, stream s, bool inside) {
         reached = queued;
 }
 
-static void join(device *d, const void *id, int count, int index) {
-    const int meeting = ((const unsigned char *)id)[CARD_NETWORK_ID_BYTES - 1];
-    if (index < 0 || index >= count) {
+static void join(device *d, const void *id, rank_group among, int index) {
+    const unsigned char *bytes = id;
+    const int meeting = bytes[CARD_NETWORK_ID_BYTES - 1], kind = joins++;
+    if (index < 0 || bytes[0] != member_at(among, index, 0)) {
         device_fault(d, BIGEIG_ERROR_DEVICE, "starting NCCL failed");
         broken = true;
-        return;
     }
-    stand_in.joins++;
-    joined = true;
-    members = count;
+    if (broken || aborted)
+        return;
+    stand_in.joins += !atomic_exchange(&joined, true);
     mark(d, STREAM_COMPUTE, true);
     slots[my_index = index].addressee = NOBODY;
-    slots[index].meeting = meeting;
-    for (int i = 0; i < count; i++)
-        await_value(&slots[i].meeting, meeting);
+    slots[index].meetings[kind] = meeting;
+    for (int i = 0; i < among.count; i++)
+        await_value(&slots[member_at(among, index, i)].meetings[kind], meeting);
     mark(d, STREAM_COMPUTE, false);
 }
 
@@ -110,20 +115,22 @@ static void send_receive(device *d, stream s, int to, view sent, int from, view 
 }
 
 /* A sum goes along the ranks to the last, and a broadcast round them from its root. */
-static void collective(device *d, stream s, int root, view data) {
-    const int before = (my_index + members - 1) % members, after = (my_index + 1) % members;
+static void collective(device *d, stream s, rank_group among, int root, view data) {
+    const int place = place_in(among, my_index), last = among.count - 1,
+              before = member_at(among, my_index, (place + last) % among.count),
+              after = member_at(among, my_index, (place + 1) % among.count);
     double theirs[STREAM_BYTES / sizeof(double)] = {0};
     if (root == NOBODY) {
         const view term = view_of(theirs, data.type, data.rows, data.cols, data.rows);
-        send_receive(d, s, NOBODY, data, my_index ? before : NOBODY, term);
+        send_receive(d, s, NOBODY, data, place ? before : NOBODY, term);
         for (int64_t j = 0; j < data.cols; j++)
             for (int64_t i = 0; i < data.rows; i++)
                 put(data, i, j, get(data, i, j) + get(term, i, j));
-        send_receive(d, s, after ? after : NOBODY, data, NOBODY, data);
-        root = members - 1;
+        send_receive(d, s, place < last ? after : NOBODY, data, NOBODY, data);
+        root = last;
     }
-    send_receive(d, s, NOBODY, data, my_index == root ? NOBODY : before, data);
-    send_receive(d, s, after == root ? NOBODY : after, data, NOBODY, data);
+    send_receive(d, s, NOBODY, data, place == root ? NOBODY : before, data);
+    send_receive(d, s, place_in(among, after) == root ? NOBODY : after, data, NOBODY, data);
     stand_in.collectives++;
 }
 
@@ -136,15 +143,15 @@ static void leave(device *d) {
 /* The stand-in or NCCL, to which the next three add the flaws. */
 static const card_network *sound;
 
-static void flawed_prepare(device *d, int64_t bytes, void *id) {
-    sound->prepare(d, bytes, id);
+static void flawed_prepare(device *d, int64_t bytes) {
+    sound->prepare(d, bytes);
     if (stand_in.flaw == FAILS_TO_PREPARE)
         device_fault(d, BIGEIG_ERROR_DEVICE_MEMORY, "the stand-in has no memory");
 }
 
-static void flawed_join(device *d, const void *id, int count, int index) {
+static void flawed_join(device *d, const void *id, rank_group among, int index) {
     if (stand_in.flaw != NEVER_JOINS)
-        sound->join(d, id, count, stand_in.flaw == FAILS_TO_JOIN ? count : index);
+        sound->join(d, id, among, stand_in.flaw == FAILS_TO_JOIN ? -among.stride : index);
 }
 
 static void flawed_send_receive(device *d, stream s, int to, view sent, int from, view received) {
@@ -152,16 +159,17 @@ static void flawed_send_receive(device *d, stream s, int to, view sent, int from
         sound->send_receive(d, s, to, sent, from, received);
 }
 
-static void flawed_collective(device *d, stream s, int root, view data) {
+static void flawed_collective(device *d, stream s, rank_group among, int root, view data) {
     if (stand_in.flaw != DROPS_TRANSFERS)
-        sound->collective(d, s, root, data);
+        sound->collective(d, s, among, root, data);
 }
 
 __typeof__(find_nccl) real_find_nccl __asm__("__real_find_nccl");
 
 MOCK(const card_network *, find_nccl, failure *f) {
-    static const card_network in_memory = {
-        prepare, join, bounce_buffers, mark, send_receive, collective, check_card, look, leave};
+    static const card_network in_memory = {prepare, make_id,      join,       bounce_buffers,
+                                           mark,    send_receive, collective, check_card,
+                                           look,    leave};
     static card_network flawed;
     if (stand_in.flaw == ABSENT)
         fail(f, BIGEIG_ERROR_ARGUMENT, "the stand-in is not found");
@@ -192,7 +200,8 @@ bigeig_context *context_over_nccl(rig r, transport_choice prefs) {
     MPI_Win_shared_query(window, 0, &bytes, &unit, &slots);
     at_scope_end(free_window, &window);
     boxes = to_device(ctx, zeros(ELEMENT_BYTE, BOX_BYTES, INT64_C(2) * STREAM_COUNT));
-    slots[world_rank].meeting = 0;
+    for (int kind = 0; kind < MOST_GROUPS; kind++)
+        slots[world_rank].meetings[kind] = 0;
     joined = false;
     ctx->cluster->nccl_refused = false;
     return ctx;

@@ -58,7 +58,7 @@ static void run_broadcast(rank *r, const trial *e, view data, view spare) {
     broadcast(r, STREAM_COMPUTE, e->root, data);
 }
 static void run_broadcast_beside(rank *r, const trial *e, view data, view spare) {
-    start_broadcast(r, e->root, data);
+    broadcast(r, start_collectives(r), e->root, data);
     zero(r->device, spare);
     finish_collectives(r);
 }
@@ -79,8 +79,11 @@ void broadcasts(void) {
 static void run_pass(rank *r, const trial *e, view data, view spare) {
     const view sent = packed_like(spare, data);
     copy(r->device, sent, data);
-    pass_on(r, r->index == e->root ? (view){0} : sent,
-            r->index == (e->root + 1) % e->ranks ? (view){0} : data);
+    const int before = (r->index + e->ranks - 1) % e->ranks;
+    pass_on(r, STREAM_COMPUTE,
+            (handoff){(r->index + 1) % e->ranks, before, r->index == e->root ? (view){0} : sent,
+                      before == e->root ? (view){0} : data},
+            (view){0});
 }
 static void check_pass(const trial *e, int i) {
     const int before = (i + e->ranks - 1) % e->ranks;
@@ -91,30 +94,24 @@ void passing_on(void) {
     for_trials(run_pass, check_pass);
 }
 
-/* Ranks in threes. Each doubles its slice of the root's data, and gives it back. The ranks outside
- * the root's three keep what they have. */
-static rank_range roots_range(const trial *e) {
-    return range_around(e->root, 3, e->ranks);
+/* The root's column of the grid adds up its data, and then sends that along the rows. */
+static void run_on_grid(rank *r, const trial *e, view data, view spare) {
+    const rank_group row = grid_row(r->count, grid_rows(r->count)),
+                     column = grid_column(r->count, grid_rows(r->count));
+    sum_among(r, STREAM_COMPUTE, column,
+              place_in(row, r->index) == place_in(row, e->root) ? data : (view){0}, spare);
+    broadcast_among(r, STREAM_COMPUTE, row, place_in(row, e->root), data);
 }
-static void run_slices(rank *r, const trial *e, view data, view spare) {
-    const rank_range among = roots_range(e);
-    const view slice =
-        is_among(among, r->index)
-            ? packed_like(spare, row_slice(data, among.count, r->index - among.first))
-            : (view){0};
-    scatter_rows(r, among, e->root, data, slice);
-    scale(r->device, slice, 1);
-    gather_rows(r, among, e->root, slice, data);
+static void check_grid(const trial *e, int i) {
+    view rest = e->after[i];
+    for (int k = e->root % (e->ranks / grid_rows(e->ranks)); k < e->ranks;
+         k += e->ranks / grid_rows(e->ranks))
+        rest = difference(rest, e->before[k]);
+    expect(norm_max(rest) <= 4 * unit_roundoff(e->type) * norm_max(e->after[i]),
+           "rank %d lacks the column's sum", i);
 }
-static void check_slices(const trial *e, int i) {
-    if (i == e->root)
-        expect(norm_max(difference(difference(e->after[i], e->before[i]), e->before[i])) == 0,
-               "the root's data is not doubled");
-    else if (!is_among(roots_range(e), i))
-        expect(same_bits(e->after[i], e->before[i]), "rank %d has other data", i);
-}
-void slices_of_rows(void) {
-    for_trials(run_slices, check_slices);
+void rows_and_columns(void) {
+    for_trials(run_on_grid, check_grid);
 }
 
 /* No more than a sum says that it needs. */
@@ -128,8 +125,9 @@ static void run_sum(rank *r, const trial *e, view data, view spare) {
 static void run_sums_beside(rank *r, const trial *e, view data, view spare) {
     (void)e;
     const view left = view_cols(data, 0, data.cols / 2);
-    start_sum(r, left, scratch_for(r, data, spare));
-    start_sum(r, view_cols(data, left.cols, data.cols - left.cols), scratch_for(r, data, spare));
+    sum_among(r, start_collectives(r), all_ranks(r), left, scratch_for(r, data, spare));
+    sum_among(r, start_collectives(r), all_ranks(r),
+              view_cols(data, left.cols, data.cols - left.cols), scratch_for(r, data, spare));
     finish_collectives(r);
 }
 static void check_sum(const trial *e, int i) {

@@ -4,7 +4,7 @@ int main(int argc, char **argv) {
     static const test tests[] = {TEST(staged_round_trips),
                                  TEST(broadcasts),
                                  TEST(passing_on),
-                                 TEST(slices_of_rows),
+                                 TEST(rows_and_columns),
                                  TEST(sums),
                                  TEST(agreements),
                                  TEST(pieces_fetched_ahead),

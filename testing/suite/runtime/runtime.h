@@ -14,7 +14,7 @@ static inline arena job_memory(rank *r, int64_t bytes) {
 
 void broadcasts(void);
 void passing_on(void);
-void slices_of_rows(void);
+void rows_and_columns(void);
 void sums(void);
 void agreements(void);
 void pieces_fetched_ahead(void);

@@ -37,7 +37,7 @@ rig small_rig(int64_t devices) {
                   .tail = 40};
     rig r = {devices, gpu_cases ? on_gpu : on_cpu, 0};
     r.prefs.leg = devices != 3;
-    r.prefs.slicers = devices == 3 || devices > 4 ? 3 : 0;
+    r.prefs.gridded = true;
     return r;
 }
 

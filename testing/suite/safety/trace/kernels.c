@@ -11,8 +11,10 @@ static int64_t hermitian_flops(const operation *op) {
         const int64_t first = max64(left, op->first),
                       cols = max64(min64(left + t->block, t->n) - first, 0);
         const int64_t top = op->first + op->skipped, end = top + op->hermitian.y.rows;
-        entries += cols * max64(end - max64(first, top), 0) +
-                   max64(min64(first + cols, end) - max64(first, top), 0) * (t->n - first - cols);
+        entries += op->trans_a ? cols * (t->n - left)
+                               : cols * max64(end - max64(first, top), 0) +
+                                     max64(min64(first + cols, end) - max64(first, top), 0) *
+                                         (t->n - first - cols);
     }
     return 2 * entries * op->hermitian.x.cols;
 }
@@ -28,14 +30,19 @@ static const char *hermitian_complaint(const operation *op) {
     }
     if (offset > op->hermitian.storage.rows)
         return "the block columns overrun their storage";
-    if (x.rows != t->n - op->first || op->skipped + y.rows > x.rows || y.cols != x.cols)
+    const int64_t cols = t->n - op->first, rows = cols + op->first % t->block;
+    if (x.rows != (op->trans_a == 'C' ? rows : cols) || y.cols != x.cols ||
+        (op->trans_a ? y.rows + x.rows != rows + cols : op->skipped + y.rows > x.rows))
         return "the vectors do not match the matrix";
     const bool thin = x.cols <= THIN_COLUMNS && op->first == 0;
     if (op->first == 0 && y.rows != x.rows)
         return "a product from the first row cannot be cut";
     return view_bytes(op->hermitian.work) <
                    (thin ? hermitian_work_bytes(t, x.type, x.cols)
-                         : partial_bytes(y.rows + (op->first + op->skipped) % GPU_TILE, x.type))
+                         : partial_bytes(y.rows +
+                                             (op->trans_a == 'N' ? 0 : op->first + op->skipped) %
+                                                 GPU_TILE,
+                                         x.type))
                ? "too little work space"
                : NULL;
 }

@@ -48,8 +48,13 @@ static costs prices_for(job j) {
         const stage_cost c = cost_of_stage(&p, stage);
         const bool reduction = stage >= BIGEIG_STAGE_CHOLESKY && stage <= BIGEIG_STAGE_BAND;
         const double units = counted.stage_seconds[stage] - unpriced.stage_seconds[stage],
-                     each = units > 0 ? (c.divided + (reduction ? 0 : c.serial + c.latency)) / units
-                                      : 0;
+                     each = units > 0
+                                ? (c.divided +
+                                   (reduction
+                                        ? 0
+                                        : c.serial + c.latency * (stage != BIGEIG_STAGE_CHASE))) /
+                                      units
+                                : 0;
         prices.seconds_per_flop[stage] *= each;
         if (stage == BIGEIG_STAGE_LOAD || stage == BIGEIG_STAGE_STORE)
             prices.seconds_per_host_byte[stage == BIGEIG_STAGE_STORE] = each;
@@ -58,6 +63,7 @@ static costs prices_for(job j) {
     const stage_cost band = cost_of_stage(&p, BIGEIG_STAGE_BAND);
     prices.panel_seconds = band.latency / panels;
     prices.panel_row_seconds = band.serial / panels / (n / 2);
+    prices.sweep_seconds = cost_of_stage(&p, BIGEIG_STAGE_CHASE).latency / n;
     return prices;
 }
 
@@ -74,7 +80,8 @@ static void compare(job j, costs prices, int devices, hardware h) {
         j.n, devices, h.link.bytes_per_second, formula, played.seconds);
     expect(fabs(formula / played.seconds - 1) <= 0.1, "%s", text);
     if (printing)
-        puts(text);
+        printf("%s; %d rows of ranks, %d turns, legs of %" PRId64 "\n", text, plan_grid_rows(&p),
+               p.turns, p.leg);
     for (bigeig_stage stage = 0; printing && bigeig_stage_name(stage); stage++)
         if (played.stage_seconds[stage] > 0.005 * played.seconds)
             printf("  %-14s %7.2f %7.2f\n", bigeig_stage_name(stage), estimate_stage(&p, &h, stage),
@@ -92,8 +99,8 @@ static void threads_of_one_process(void) {
         sampled = i % 3;
         const costs prices = prices_for(jobs[i]);
         for (int devices = 2; devices <= 8; devices *= 2) {
-            compare(jobs[i], prices, devices, (hardware){1, pcie_link, devices, false, false});
-            compare(jobs[i], prices, devices, (hardware){1, nvlink_link, devices, false, false});
+            compare(jobs[i], prices, devices, (hardware){1, pcie_link, .per_node = devices});
+            compare(jobs[i], prices, devices, (hardware){1, nvlink_link, .per_node = devices});
         }
     }
 }
@@ -103,7 +110,7 @@ static void compare_over_nccl(int64_t n, const int64_t *counts) {
     sampled = true;
     const costs prices = prices_for(j);
     for (; *counts > 0; counts++)
-        compare(j, prices, (int)*counts, (hardware){1, nvlink_link, PER_NODE, true, true});
+        compare(j, prices, (int)*counts, (hardware){1, nvlink_link, PER_NODE, true, .nccl = true});
 }
 
 static void nodes_of_eight(void) {

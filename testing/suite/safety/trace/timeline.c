@@ -43,16 +43,29 @@ static void note(action what, stream s, int event, double seconds) {
     to->entries[to->count++] = (entry){(float)seconds, (uint8_t)what, (uint8_t)s, (uint8_t)event};
 }
 
+static int64_t sweeps_made(const operation *op) {
+    const sweep_shape *s = &op->shape.sweeps;
+    int64_t count = 0;
+    for (int64_t sweep = op->first; sweep < min64(op->end, op->skipped + op->fronts); sweep++)
+        count += sweep + 1 + (op->skipped - sweep) * s->band < s->n;
+    return count;
+}
+
 static double duration(const device *d, const operation *op) {
     const costs *price = now.prices;
     const view result = op->views[0];
     if (op->code == OP_FACTOR_PANEL)
         return price->panel_seconds + off_chip_seconds(result.type, (double)result.rows);
+    if (op->code == OP_CHASE && d->stage == BIGEIG_STAGE_CHASE)
+        return (double)operation_flops(op) * price->seconds_per_flop[d->stage] +
+               (double)sweeps_made(op) * price->sweep_seconds;
     const bool with_block = op->code == OP_TRSM && op->right, /* once for each block column */
         with_panel = d->stage == BIGEIG_STAGE_BAND && op->code == OP_GEMM &&
                      op->alpha.re == -0.5; /* makes W */
     return (double)operation_flops(op) * price->seconds_per_flop[d->stage] +
-           (with_panel ? (double)result.rows * price->panel_row_seconds : 0) +
+           (with_panel ? (double)result.rows * price->panel_row_seconds *
+                             (plan_grid_rows(now.plan) > 1 ? THIN_WORK_ON_GRID : 1)
+                       : 0) +
            (with_block ? (double)result.rows * price->block_seconds[d->stage] : 0);
 }
 
@@ -90,9 +103,11 @@ static bool note_agreement(rank *r, votes *cast) {
 }
 
 static void note_transfer(rank *r, stream s, double seconds) {
-    note_agreement(r, &(votes){{0}});
+    if (!r->in_span)
+        note_agreement(r, &(votes){{0}});
     note(EXCHANGE, s, 0, seconds);
-    note_agreement(r, &(votes){{0}});
+    if (!r->in_span)
+        note_agreement(r, &(votes){{0}});
 }
 
 /* Threads fetch what they receive, so a step costs a sender nothing but its link. */
@@ -100,24 +115,26 @@ static double seconds_with(const rank *r, int peer, view data, bool sending) {
     const hardware *h = now.hardware;
     const link_speed link = peer / h->per_node == r->index / h->per_node ? h->link : network_link;
     const double step = sending && !h->block_cyclic ? 0 : link.step_seconds;
-    return peer == NOBODY ? 0 : step + (double)view_bytes(data) / link.bytes_per_second;
+    const double bytes = (double)view_bytes(data);
+    return peer == NOBODY ? 0 : step + bytes / link.bytes_per_second + packing_seconds(h, bytes);
 }
 
 static void note_exchange(rank *r, stream s, const exchange *e) {
     double out = 0, in = 0;
     for (int step = 0; step < e->steps; step++) {
-        const handoff mine = e->step(e, r->index, step);
+        const handoff mine = step_of(e, r->index, step);
         out += seconds_with(r, mine.to, mine.sent, true);
         in += seconds_with(r, mine.from, mine.received, false);
     }
     note_transfer(r, s, fmax(out, in));
 }
 
-static void note_collective(rank *r, stream s, int root, view data) {
+static void note_collective(rank *r, stream s, rank_group among, int root, view data) {
     const int64_t room = collective_bytes(r->count);
+    const hardware h = seen_by(among, *now.hardware);
     double seconds = 0;
     for (int64_t i = 0; i < piece_count(data, room); i++)
-        seconds += nccl_seconds(now.hardware, r->count, root == NOBODY,
+        seconds += nccl_seconds(&h, among.count, root == NOBODY,
                                 (double)view_bytes(piece_of(data, room, i).inner));
     note_transfer(r, s, seconds);
 }

@@ -12,6 +12,7 @@ typedef struct {
     double seconds_per_flop[STAGE_COUNT];
     double seconds_per_host_byte[2]; /* loaded and stored by one device, while all are copying */
     double panel_seconds;            /* a panel's factorization is bound by latency */
+    double sweep_seconds;            /* of each sweep that an operation of the chase has steps of */
     double panel_row_seconds;        /* of the thin products around it, which every rank repeats */
     double block_seconds[STAGE_COUNT]; /* of the work on B's diagonal blocks, for each row */
 } costs;
