@@ -139,9 +139,10 @@ int64_t strip_columns(const plan *p) {
     return min64(most, round_up(max64(p->slab / 24, (INT64_C(1) << 25) / p->job.n), GPU_TILE));
 }
 
-/* Their coefficients may always take the place of a turn's reflectors. */
+/* Their coefficients may always take the place of a turn's reflectors. A few GiB are plenty. */
 int64_t rebuilt_columns(const plan *p) {
     const int64_t in_place = p->turns > 1 ? p->job.n / (2 * (int64_t)p->ranks * p->turns) : 0,
-                  widest = clamp64(max64(p->slab / 4, in_place), GPU_TILE, 4096);
+                  widest = clamp64(max64(p->slab / 4, in_place), GPU_TILE,
+                                   clamp64((INT64_C(1) << 29) / p->job.n, 1024, 4096));
     return even_slab(p->slab, 1, widest / GPU_TILE * GPU_TILE);
 }

@@ -120,6 +120,7 @@ static void nodes_of_eight(void) {
 /* It takes a minute, so CTest leaves it out. */
 static void half_a_million(void) {
     printing = true;
+    compare_over_nccl(92673, LIST(8));
     compare_over_nccl(500000, LIST(64, 256));
 }
 
