@@ -1,6 +1,8 @@
 # The model of several GPUs needs none.
 add_executable(scaling_model scaling_model.c)
 target_link_libraries(scaling_model PRIVATE bigeig_exposed)
+add_executable(bench_prices prices.c)
+target_link_libraries(bench_prices PRIVATE bigeig_exposed)
 
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)

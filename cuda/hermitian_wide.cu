@@ -66,10 +66,13 @@ struct cutting {
         own = own_above(tiles);
 
     __host__ DEVICE int own_above(int tile) const {
-        return int(triangle_columns_before(&a, (first + tile) * int64_t(ROWS)) / ROWS) - own_before;
+        return a.ranks == 1
+                   ? tile
+                   : int(triangle_columns_before(&a, (first + tile) * int64_t(ROWS)) / ROWS) -
+                         own_before;
     }
     __host__ DEVICE bool is_own(int tile) const {
-        return triangle_owns(&a, (first + tile) * int64_t(ROWS) / a.block);
+        return a.ranks == 1 || triangle_owns(&a, (first + tile) * int64_t(ROWS) / a.block);
     }
     __host__ DEVICE int parts_in(int tile) const {
         return is_own(tile) ? own_parts : other_parts;

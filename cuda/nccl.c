@@ -142,9 +142,10 @@ static void abort_link(device *d) {
     for (communicator *c = link->all; c < link->all + MOST_GROUPS; c++) {
         c->device = d;
         c->aborting = !pthread_create(&c->aborter, NULL, run_abort, c);
+    }
+    for (communicator *c = link->all; c < link->all + MOST_GROUPS; c++)
         if (!c->aborting)
             run_abort(c);
-    }
 }
 
 static void finish_abort(link_state *link) {

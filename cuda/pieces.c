@@ -2,9 +2,9 @@
 
 #include "device/tuning.h"
 
-/* Some kernels
- * of cuBLAS 13.1 form offsets in 32 bits even under its 64-bit interface, such as that of sgemm for
- * a result of one row. It picks among many by shape, so every call keeps under the limit. */
+/* Some kernels of cuBLAS 13.1 form offsets in 32 bits even under its 64-bit interface, such as that
+ * of sgemm for a result of one row. It picks among many by shape, so every call keeps under the
+ * limit. */
 int64_t columns_per_call(int64_t cols, int64_t ld) {
     const int64_t most = max64(INT32_MAX / ld, 1), width = ceil_div(cols, ceil_div(cols, most));
     return min64(round_up(width, GPU_TILE), most);

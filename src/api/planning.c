@@ -107,6 +107,7 @@ bool start_network(bigeig_context *ctx, const rank_map *ranks) {
     cluster *c = ctx->cluster;
     if (!c || failed(failure_of(ctx)) || c->nccl || c->nccl_refused || !spans_processes(c, ranks))
         return false;
+    c->grouped = c->workers >= LEAST_GROUPED_WORKERS || ctx->settings.prefs.gridded;
     ctx->machine.fast_links = start_nccl(c, ctx->settings.transport == TRANSPORT_NCCL);
     ctx->machine.nccl = !c->nccl_refused;
     return !failed(failure_of(ctx));

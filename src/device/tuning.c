@@ -26,8 +26,9 @@ int64_t wave_work_bytes(const sweep_shape *shape, element type) {
 int64_t hermitian_work_bytes(const triangle_shape *shape, element type, int64_t columns) {
     const int64_t tiles = ceil_div(shape->n, GPU_TILE);
     if (columns > THIN_COLUMNS)
-        return min64(max64(WIDE_TARGET_BLOCKS, 2 * tiles), WIDE_MAX_PARTIALS * tiles) * GPU_TILE *
-               GPU_BAND * element_bytes(type);
+        return min64(max64(WIDE_TARGET_BLOCKS, min64(shape->ranks, 2) * tiles),
+                     WIDE_MAX_PARTIALS * tiles) *
+               GPU_TILE * GPU_BAND * element_bytes(type);
     const int64_t end = triangle_next_owned(shape, triangle_blocks(shape));
     return (thin_rows_before(shape, end) + thin_pieces_before(shape, end) * shape->block) *
            columns * element_bytes(type);

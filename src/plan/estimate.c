@@ -88,6 +88,7 @@ double transfer_part(const plan *p, const hardware *h) {
 
 /* Follows the picture in band.c, for a panel with the part x of the rows. Work falls with the
  * square of the rows, and traffic with the rows. `work` is the busiest rank's, for the mean panel.
+ * Each rank updates its first block column at once, and defers the rest.
  */
 static double panel_seconds(const plan *p, const hardware *h, double x, double work) {
     const int rows = plan_grid_rows(p), cols = p->ranks / rows;
@@ -96,7 +97,7 @@ static double panel_seconds(const plan *p, const hardware *h, double x, double w
     const int64_t count =
         p->spilled_matrix || rows > 1 ? 1 : part_count((int64_t)entries, p->part_entries);
     const double parts = (double)count, update = 1.5 * x * x * work,
-                 deferred = update * fmax(1 - 2 * cols * (double)p->block / (x * n), 0),
+                 deferred = update * pow(fmax(1 - cols * (double)p->block / (x * n), 0), 2),
                  early = deferred * broadcast_share(count),
                  product = (update + (parts - 1) * part_seconds) / parts,
                  swap = rows > 1 ? swap_seconds(h, p->ranks, bytes) : 0,

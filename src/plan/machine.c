@@ -1,6 +1,5 @@
 #include "plan/machine.h"
 
-#include "device/groups.h"
 #include "device/host/memory.h"
 
 #include <inttypes.h>
@@ -74,14 +73,18 @@ card_rates slowest_card(const machine *m, int ranks, int64_t bytes) {
     return slowest;
 }
 
+static int64_t group_bytes(const machine *m) {
+    return m->kind->is_gpu && m->nodes && m->count >= LEAST_GROUPED_WORKERS ? 2 * NCCL_GROUP_BYTES
+                                                                            : 0;
+}
+
 int64_t overhead_bytes(const machine *m) {
     if (!m->kind->is_gpu)
         return 0;
     if (!m->nodes || m->count == 1)
         return GPU_OVERHEAD_BYTES;
     const int64_t peers = ceil_div(m->count, m->nodes) - 1;
-    return GPU_OVERHEAD_BYTES + NCCL_OVERHEAD_BYTES + peers * NCCL_PEER_BYTES +
-           (grid_rows(m->count) > 1 ? 2 * NCCL_GROUP_BYTES : 0);
+    return GPU_OVERHEAD_BYTES + NCCL_OVERHEAD_BYTES + peers * NCCL_PEER_BYTES + group_bytes(m);
 }
 
 static double fullness(int64_t needed, const device_room *room) {
@@ -151,6 +154,7 @@ static const machine *with_devices(machine *m, int count, device_room room) {
     if (!m->kind->is_gpu)
         room.available = min64(room.available, room.free / ceil_div(count, max64(m->nodes, 1)));
     m->count = count;
+    room.available -= group_bytes(m);
     for (int i = 0; i < count; i++) {
         m->by_room[i] = i;
         m->rooms[i] = room;
@@ -162,6 +166,7 @@ static const machine *with_devices(machine *m, int count, device_room room) {
 static int enough_devices(const machine *m, device_room room, fit_test *fits, const void *subject) {
     machine like = *m;
     int enough = 0;
+    room.available += group_bytes(m);
     for (int count = m->nodes ? MAX_WORKERS : BIGEIG_MAX_DEVICES; count > 1;
          count = fewer_devices(count))
         enough = fits(subject, with_devices(&like, count, room)) ? count : enough;

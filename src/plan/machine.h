@@ -13,7 +13,9 @@
 /* Allowed for NCCL's buffers and those that its operands are packed in, where several processes
  * have cards. */
 #define NCCL_OVERHEAD_BYTES (INT64_C(1536) << 20)
-/* And for each of the two groups that a card is in, if the cards form a grid. */
+/* And for the row and for the column of the grid that a card is in. With fewer workers a grid
+ * rarely pays, so NCCL does not get those groups. */
+enum { LEAST_GROUPED_WORKERS = 16 };
 #define NCCL_GROUP_BYTES (INT64_C(512) << 20)
 /* And for each other card of the node. Over NVSwitch a pair has 32 channels, and for each of them a
  * card holds 10 MiB to receive and 2 MiB to send. */

@@ -149,7 +149,8 @@ static void try_turns(search *s, plan least) {
     for (int turns = first; turns <= last && could_win(s, with_turns(least, turns));
          turns = next_turns(turns, least.turns))
         try_slabs(s, with_turns(least, turns), s->host_share && turns >= least.turns);
-    if (!s->prefs.turns && s->machine->kind->is_gpu && may_have_legs(&least))
+    if (!s->prefs.turns && s->machine->kind->is_gpu && may_have_legs(&least) &&
+        plan_fits(&least, s->machine))
         try_short_parts(s, least);
 }
 
@@ -181,7 +182,8 @@ static void try_blocks(search *s, plan p) {
     const int64_t narrowest = narrowest_block(&p, s->prefs, s->machine);
     plan gridded = p;
     gridded.gridded = true;
-    if (s->machine->kind->is_gpu && plan_grid_rows(&gridded) > plan_grid_rows(&p))
+    if (s->machine->kind->is_gpu && plan_grid_rows(&gridded) > plan_grid_rows(&p) &&
+        plan_fits(&p, s->machine))
         try_on_devices(s, gridded);
     const plan widened = with_widened_blocks(p, s->prefs, s->machine);
     if (widened.widened)

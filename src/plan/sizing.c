@@ -166,11 +166,11 @@ void choose_overlap(plan *p, preferences prefs, const machine *m) {
         other.tail = p->slab * sixteenths / 16 / SLAB_STEP * SLAB_STEP;
         keep_if_faster(p, &other, m);
     }
-    /* These sinks are about as slow as the device, so they should start early and have little left
-     * when it ends. */
+    /* These sinks are about as slow as the devices, so they should start early and have little left
+     * when those end. */
     other.tails = 3;
     other.tail = p->slab / 4 / SLAB_STEP * SLAB_STEP;
-    if (!prefs.tail && (p->job.to_callback || m->nodes))
+    if (!prefs.tail && (p->job.to_callback || m->nodes || p->ranks > 1))
         keep_if_faster(p, &other, m);
 }
 

@@ -82,6 +82,7 @@ typedef struct {
 
     const card_network *nccl; /* NULL unless the workers have joined it */
     bool nccl_refused;        /* it is not wanted or does not work, so it is not tried again */
+    bool grouped;             /* it has the rows and columns of their grid too */
     double nccl_timeout;      /* in seconds */
 } cluster;
 

@@ -61,10 +61,12 @@ static void run_worker(rank *r, void *argument) {
     cluster *c = cluster_of(r);
     const int *workers = r->team->active.workers;
     r->neighbours = 0;
-    r->reordered = false;
+    r->ungrouped = !c->grouped;
+    r->shared_process = false;
     for (int i = 0; i < r->count; i++) {
+        r->shared_process |= i > 0 && c->addresses[i].process == c->addresses[i - 1].process;
         r->neighbours += c->addresses[workers[i]].node == c->addresses[workers[r->index]].node;
-        r->reordered |= workers[i] != i;
+        r->ungrouped |= workers[i] != i;
     }
     if (call->spread)
         r->transport = !c->nccl                 ? &mpi_transport

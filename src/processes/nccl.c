@@ -64,22 +64,24 @@ static void test_sum(rank *r, rank_group among, view both) {
     }
 }
 
-/* Of the second of two sums that fill the buffers. PCIe reaches under half of this rate. */
-static bool is_fast(rank *r) {
+/* A broadcast and two sums that fill the buffers. True if the last is fast: PCIe reaches under half
+ * of this rate. */
+static bool try_full_buffers(rank *r, rank_group among) {
     const double fast_bytes_per_second = 60e9;
     const view boxes = cluster_of(r)->nccl->bounce_buffers(r->device, STREAM_TRANSFER),
                data =
                    view_reshape(boxes, ELEMENT_D, view_bytes(boxes) / 8, 1, view_bytes(boxes) / 8);
     double seconds = 0;
     zero(r->device, data);
+    broadcast_among(r, STREAM_COMPUTE, among, 0, data);
     for (int pass = 0; pass < 2; pass++) {
         r->device->backend->drain(r->device);
         const double began = seconds_now();
-        sum_all(r, data, (view){0});
+        sum_among(r, STREAM_COMPUTE, among, data, (view){0});
         r->device->backend->drain(r->device);
         seconds = seconds_now() - began;
     }
-    return (2 - 2.0 / r->count) * (double)view_bytes(data) > fast_bytes_per_second * seconds;
+    return (2 - 2.0 / among.count) * (double)view_bytes(data) > fast_bytes_per_second * seconds;
 }
 
 /* Each pair exchanges data, and then each group. That also makes NCCL take its buffers before a
@@ -92,11 +94,12 @@ static void test_routes(rank *r, void *argument) {
     r->transport = &nccl_pairs_transport;
     test_sum(r, all_ranks(r), both);
     r->transport = &nccl_transport;
-    for (int kind = 0; kind < m->count; kind++)
+    for (int kind = 0; kind < m->count; kind++) {
         test_sum(r, m->groups[kind], both);
-    const bool fast = is_fast(r);
-    if (r->device->index == 0)
-        m->fast = fast;
+        const bool fast = try_full_buffers(r, m->groups[kind]);
+        if (kind == 0 && r->device->index == 0)
+            m->fast = fast;
+    }
 }
 
 /* Each step is agreed before the next. Those in which workers wait for each other are watched. */
@@ -123,7 +126,7 @@ static bool try_nccl(cluster *c, meeting *m) {
 
 bool start_nccl(cluster *c, bool required) {
     team *t = c->team;
-    const int all = c->workers, rows = grid_rows(all);
+    const int all = c->workers, rows = c->grouped ? grid_rows(all) : 1;
     meeting m = {.workers = all,
                  rows > 1 ? MOST_GROUPS : 1,
                  {{all, 1}, grid_row(all, rows), grid_column(all, rows)}};

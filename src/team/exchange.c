@@ -62,19 +62,20 @@ void run_exchange(rank *r, stream s, const exchange *e) {
         r->transport->exchange(r, s, e);
 }
 
-/* The network's smaller groups are those of the workers. Whether one of them has data, the others
- * cannot tell. */
+/* One group cannot tell whether another has data. */
 bool run_collective(rank *r, stream s, rank_group among, int root, view data) {
     const bool whole = among.count == r->count;
-    if (among.count == 1 || !r->transport->collective || (r->reordered && !whole))
+    if (among.count == 1 || !r->transport->collective || (r->ungrouped && !whole))
         return false;
     if (!(whole && view_empty(data)) && takes_part(r))
         r->transport->collective(r, s, among, root, data);
     return true;
 }
 
+/* A worker that ran ahead could wait for its card inside CUDA, and so keep another of its process
+ * from launching the transfer that the card is waiting for. */
 void begin_span(rank *r) {
-    r->in_span = r->count > 1 && r->transport->collective && team_barrier(r);
+    r->in_span = r->count > 1 && r->transport->collective && !r->shared_process && team_barrier(r);
 }
 
 void end_span(rank *r) {

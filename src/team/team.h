@@ -47,8 +47,10 @@ struct rank {
     int64_t part_entries; /* for part_count, in this job */
     bool bounded;         /* this job's large products are, as operation.h defines it */
     bool quiet;           /* it reports no progress */
-    bool reordered;       /* the ranks are not the first workers in order */
-    bool in_span;         /* as exchange.h defines it */
+    bool ungrouped; /* the transport has no collectives for the rows and columns of this job's grid
+                     */
+    bool shared_process; /* some MPI process has several workers */
+    bool in_span;        /* as exchange.h defines it */
     pthread_t thread;
     atomic_int core; /* where that last began a job */
     view staging;    /* pinned; two columns per copier */

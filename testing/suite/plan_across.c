@@ -93,7 +93,10 @@ static void nccl_gets_room_for_each_peer(void) {
     bigeig_plan lone, eight;
     expect_success(NULL, across(16, 1, 80 * GIB, vectors_job(90000), &lone));
     expect_success(NULL, across(2, 8, 80 * GIB, vectors_job(90000), &eight));
-    expect_equal("for a node's only card", (int64_t)lone.device_overhead, 5 * GIB / 2);
+    expect_equal("for a node's only card", (int64_t)lone.device_overhead, 7 * GIB / 2);
+    bigeig_plan ungrouped;
+    expect_success(NULL, across(15, 1, 80 * GIB, vectors_job(90000), &ungrouped));
+    expect_equal("without the grid's groups", (int64_t)ungrouped.device_overhead, 5 * GIB / 2);
     expect_equal("MiB more", (int64_t)(eight.device_overhead - lone.device_overhead) >> 20, 2688);
 }
 

@@ -24,6 +24,7 @@ static void solver_kernels(void) {
         solve_twinned(sampled_rig(1, standard.a.rows), &standard, 'L');
         const eigenproblem generalized = random_problem(type, 1 + (int)type % 3, 300);
         solve_twinned(small_rig(4), &generalized, uplo_at(type));
+        solve_twinned(on_grid(rig_for_order(type % 2 ? 8 : 4, standard.a.rows)), &standard, 'L');
         solve_twinned(direct_rig(), &generalized, 'L');
         /* Rounding differences grow from column to column, so this one is small. */
         const eigenproblem small = random_problem(type, 0, 35);
@@ -176,6 +177,8 @@ static void small_job(element type) {
     solve_and_check(splitting(false, small_rig(type == ELEMENT_S ? 4 : 1)), &p,
                     (request){.jobz = 'V', .uplo = uplo_at(type)});
     const eigenproblem longer = half_empty_problem(type, 259);
+    if (type == ELEMENT_D)
+        solve_and_check(on_grid(small_rig(4)), &longer, (request){.jobz = 'N', .uplo = 'L'});
     solve_and_check(splitting(false, sampled_rig(1, 259)), &longer,
                     (request){.jobz = 'V', .uplo = 'L'});
     const eigenproblem small = rising_problem(type, 35);

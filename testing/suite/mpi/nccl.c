@@ -48,14 +48,17 @@ static void solves_and_failures(void) {
     put(c.before.a, 30, 20, NAN);
     expect_failure(ctx, &c, BIGEIG_ERROR_NOT_FINITE, "A(31,21)");
 
-    name_case("a failed launch");
-    const scope spying = begin_scope();
-    spy *s = spy_on(ctx);
-    s->failing_op = world_rank == 2 ? 60 : 0;
-    s->fault = BIGEIG_ERROR_DEVICE;
-    c = prepare_call(&p, with_vectors);
-    expect_failure(ctx, &c, BIGEIG_ERROR_DEVICE, "rank 2: device 0");
-    end_scope(spying);
+    /* Most of them come inside a span. */
+    for (int64_t op = 60; op < 130; op += gpu_devices ? 35 : 3) {
+        name_case("launch %ld fails", op);
+        const scope spying = begin_scope();
+        spy *s = spy_on(ctx);
+        s->failing_op = world_rank == 2 ? op : 0;
+        s->fault = BIGEIG_ERROR_DEVICE;
+        c = prepare_call(&p, with_vectors);
+        expect_failure(ctx, &c, BIGEIG_ERROR_DEVICE, "rank 2: device 0");
+        end_scope(spying);
+    }
 
     const eigen_call again = solve_on_grids(ctx, MPI_COMM_WORLD, &p, with_vectors),
                      general = solve_on_grids(ctx, MPI_COMM_WORLD, &q,
@@ -80,6 +83,18 @@ static void some_of_the_workers(void) {
     EXPECT(ctx->cluster->nccl && ctx->last_solve.plan.ranks == world_size - 1);
     if (world_rank == 0)
         expect_same_on_threads(fewer, &c);
+}
+
+/* The first worker has least room, so it is the last rank. NCCL's groups are then not the job's. */
+static void workers_out_of_order(void) {
+    bigeig_context *ctx = context_over_nccl(small_rig(world_size), TRANSPORT_NCCL);
+    const eigenproblem p = problem_for_all(ELEMENT_D, 0);
+    solve_on_grids(ctx, MPI_COMM_WORLD, &p, with_vectors);
+    ctx->settings.device_memory =
+        world_rank ? 0 : (int64_t)ctx->last_solve.report.device[0].bytes - 1;
+    solve_on_grids(ctx, MPI_COMM_WORLD, &p, with_vectors);
+    EXPECT(ctx->last_solve.ranks.workers[world_size - 1] == 0 &&
+           plan_grid_rows(&ctx->last_solve.plan) > 1);
 }
 
 /* What docs/mpi.md allows beyond the timeout. */
@@ -293,10 +308,16 @@ static void lost_card(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test tests[] = {TEST(solves_and_failures),     TEST(some_of_the_workers),
-                                 TEST(falls_back_to_mpi),       TEST(one_rank_does_not_start),
-                                 TEST(slow_peer_is_no_fault),   TEST(transfer_never_completes),
-                                 TEST(timeout_is_a_setting),    TEST(starts_again_after_an_abort),
-                                 TEST(lost_card_is_not_hidden), TEST(lost_card)};
+    static const test tests[] = {TEST(solves_and_failures),
+                                 TEST(some_of_the_workers),
+                                 TEST(workers_out_of_order),
+                                 TEST(falls_back_to_mpi),
+                                 TEST(one_rank_does_not_start),
+                                 TEST(slow_peer_is_no_fault),
+                                 TEST(transfer_never_completes),
+                                 TEST(timeout_is_a_setting),
+                                 TEST(starts_again_after_an_abort),
+                                 TEST(lost_card_is_not_hidden),
+                                 TEST(lost_card)};
     return run_mpi_tests(argc, argv, tests, COUNT(tests));
 }

@@ -15,7 +15,7 @@ enum { NEVER = INT_MAX, GPU = 3 };
 
 static struct ncclComm {
     atomic_int polls_needed, polls_left; /* before a call is carried out */
-    atomic_int error, inside, aborts, groups, breaches;
+    atomic_int error, inside, inits, aborts, groups, breaches;
     atomic_int abort_gpu;
     atomic_bool abort_may_end, launch_blocks;
 } comm;
@@ -42,6 +42,7 @@ static ncclResult_t init(ncclComm_t *made, int count, ncclUniqueId id, int index
                          const ncclConfig_t *config) {
     comm.breaches += config->blocking != 0 || id.internal[0] != 1 || index >= count;
     *made = &comm;
+    comm.inits++;
     return begin_work();
 }
 static ncclResult_t get_state(ncclComm_t c, ncclResult_t *state) {
@@ -145,7 +146,7 @@ static void close_link(void *unused) {
     comm.abort_may_end = true;
     state.close_network(&card);
     expect_equal("breaches of NCCL's rules", comm.breaches, 0);
-    expect_equal("aborts", comm.aborts, 1);
+    expect_equal("aborts", comm.aborts, comm.inits);
     expect_equal("the card of the abort", comm.abort_gpu, GPU);
 }
 
@@ -248,6 +249,17 @@ static void launch_that_blocks(void) {
     pthread_join(worker, NULL);
 }
 
+/* An abort may wait for the other communicators' transfers, which only their own aborts end. */
+static void all_groups_are_aborted_at_once(void) {
+    prepare(0);
+    for (int count = 2; count < 2 + MOST_GROUPS; count++)
+        nccl->join(&card, id, (rank_group){count, 1}, 1);
+    nccl->abort(&card);
+    for (int waits = 0; comm.aborts < MOST_GROUPS && waits < 20000; waits++)
+        usleep(300);
+    expect_equal("aborts that have begun", comm.aborts, MOST_GROUPS);
+}
+
 static void start_that_fails_later(void) {
     prepare(NEVER);
     comm.error = ncclRemoteError;
@@ -288,6 +300,7 @@ int main(int argc, char **argv) {
                                  TEST(start_that_never_ends),
                                  TEST(launch_that_never_ends),
                                  TEST(start_that_fails_later),
+                                 TEST(all_groups_are_aborted_at_once),
                                  TEST(a_collective_is_queued_when_it_returns),
                                  TEST(error_while_the_card_waits),
                                  TEST(lost_card_breaks_the_link),

@@ -188,7 +188,7 @@ static void free_window(void *window) {
 }
 
 bigeig_context *context_over_nccl(rig r, transport_choice prefs) {
-    bigeig_context *ctx = context_on_ranks(MPI_COMM_WORLD, r, 1);
+    bigeig_context *ctx = context_on_ranks(MPI_COMM_WORLD, on_grid(r), 1);
     ctx->settings.transport = prefs;
     stand_in = (struct stand_in){0};
     if (gpu_devices)

@@ -26,7 +26,8 @@ extern struct stand_in {
     atomic_int joins, aborts, collectives;
 } stand_in;
 
-/* context_on_ranks for all ranks, with at most one worker on each. One at a time. */
+/* context_on_ranks for all ranks, with at most one worker on each, and on a grid if they form one.
+ * One at a time. */
 bigeig_context *context_over_nccl(rig r, transport_choice prefs);
 
 #endif

@@ -89,6 +89,19 @@ void band_reflectors(void) {
     with_backlog(check_band_reflectors);
 }
 
+/* Of 2 by 2, 2 by 4, 3 by 3, 2 by 6 and 4 by 4 ranks, from fewer block rows than ranks to more. */
+void band_on_grids(void) {
+    static const int devices[] = {4, 8, 9, 12, 16}, rows[] = {2, 2, 3, 2, 4};
+    for (int64_t nth = 0; nth < (gpu_cases ? 12 : 30); nth++) {
+        const int64_t kind = nth % (gpu_cases ? 3 : 5);
+        rig r = on_grid(small_rig(devices[kind]));
+        r.prefs.block = (gpu_cases ? 2 + nth / 4 % 2 * 2 : 1 + nth % 3) * r.prefs.band;
+        check_step_case(nth % 7 == 6 ? check_band : check_band_reflectors, r, type_at(nth),
+                        random_between(2, (gpu_cases ? 7 : 2 + nth) * r.prefs.block));
+        expect_equal("rows", plan_grid_rows(&context_for(r)->other_plan.plan), rows[kind]);
+    }
+}
+
 static void slab_of_sweeps(rank *r, const workspace *w, int64_t first, view padded, void *data) {
     (void)first;
     apply_sweeps(r, &w->sweeps, *(const bool *)data, padded);

@@ -47,6 +47,7 @@ void load_and_store(void);
 void survey_finds_bad_entries(void);
 void dense_to_band(void);
 void band_reflectors(void);
+void band_on_grids(void);
 void band_to_tridiagonal(void);
 void legs_change_no_bit(void);
 void sweep_reflectors(void);

@@ -37,7 +37,7 @@ rig small_rig(int64_t devices) {
                   .tail = 40};
     rig r = {devices, gpu_cases ? on_gpu : on_cpu, 0};
     r.prefs.leg = devices != 3;
-    r.prefs.gridded = true;
+    r.prefs.gridded = devices > 4;
     return r;
 }
 
@@ -73,6 +73,11 @@ rig splitting(bool wanted, rig r) {
     return r;
 }
 
+rig on_grid(rig r) {
+    r.prefs.gridded = true;
+    return r;
+}
+
 rig emulating(rig r) {
     r.prefs.emulation = EMULATION_ON;
     return r;
@@ -85,12 +90,12 @@ const char *rig_text(rig r) {
         return scoped_text("devices=%" PRId64 " %s%s", r.devices, bigeig_method_name(w.method),
                            limit);
     return scoped_text("devices=%" PRId64 "%s band=%" PRId64 " block=%" PRId64 " leaf=%" PRId64
-                       " slab=%" PRId64 "%s%s",
+                       " slab=%" PRId64 "%s%s%s",
                        r.devices,
                        w.method == BIGEIG_METHOD_AUTO ? " auto"
                        : w.interior ? scoped_text(" sampled turns=%" PRId64, w.turns)
                                     : "",
-                       w.band, w.block, w.leaf, w.slab,
+                       w.band, w.block, w.leaf, w.slab, w.gridded ? " grid" : "",
                        w.emulation == EMULATION_ON ? " emulated"
                        : w.split > 0               ? " split"
                        : w.split                   ? " whole"

@@ -41,6 +41,10 @@ rig sampled_rig(int64_t devices, int64_t n);
  * and cpu devices do not. */
 rig splitting(bool wanted, rig r);
 
+/* The same rig, with its devices on a grid if their number allows. More than four are by default.
+ */
+rig on_grid(rig r);
+
 /* The same rig, with the steps of a wide band in double precision. */
 rig emulating(rig r);
 

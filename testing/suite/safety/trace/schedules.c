@@ -118,8 +118,12 @@ static void expect_work(const huge_job *j, const plan *p) {
     }
     if (j->jobz == 'N')
         return;
-    expect_traffic(j, BIGEIG_STAGE_CHASE,
-                   (j->devices > 1 ? j->devices * p->turns : 0) * 2 * band * n, edge, 0);
+    /* Each part passes on the columns that are left, and the two diagonals are summed. */
+    const int parts = j->devices > 1 ? j->devices * p->turns : 0;
+    double passed = 2 * others * 2 * n;
+    for (int part = 1; part < parts; part++)
+        passed += sqrt(1 - (double)part / parts) * 2 * band * n;
+    expect_traffic(j, BIGEIG_STAGE_CHASE, passed, edge, 2.0 / p->turns);
     if (p->interior)
         expect_sampling(j, p, uneven_slabs);
     /* The part of the vectors that takes the exact route. */

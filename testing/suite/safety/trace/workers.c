@@ -73,9 +73,10 @@ static void play_part(rank *r, void *argument) {
 
 static void trace_worker(const decision *made, const bigeig_plan *told, int index) {
     const job j = seen.job;
-    bigeig_context *ctx = open_traced(&tracing_backend, 1,
-                                      CARD_BYTES - NCCL_OVERHEAD_BYTES -
-                                          (PER_NODE - 1) * NCCL_PEER_BYTES - 2 * NCCL_GROUP_BYTES);
+    bigeig_context *ctx =
+        open_traced(&tracing_backend, 1,
+                    CARD_BYTES - NCCL_OVERHEAD_BYTES - (PER_NODE - 1) * NCCL_PEER_BYTES -
+                        (made->plan.ranks >= LEAST_GROUPED_WORKERS) * NCCL_GROUP_BYTES * 2);
     const array dealt = {view_of(NULL, j.type, j.n, j.n, j.n), .move = check_block};
     const problem p = {
         j, .a = dealt, dealt, dealt, traced_array(real_element(j.type), j.n, 1, j.n), .range = 'A'};
