@@ -149,14 +149,30 @@ static search_result choose(const solve_request *asked, const candidates *list, 
 
 /* ---- A job that does not fit ---- */
 
+/* Narrow block columns usually take least. A grid holds A twice, but with few rows for each device
+ * it saves more than that. Returns how many forms of the candidate there are. */
+enum { FORMS = 4 };
+static int list_forms(plan least, const solve_request *asked, const machine *m, plan *forms) {
+    int count = 0;
+    forms[count] = with_narrowest_blocks(least, asked->prefs, m);
+    count += forms[count].narrowed;
+    forms[count++] = least;
+    for (int i = 0, plain = count; i < plain; i++) {
+        forms[count] = with_grid(forms[i], m);
+        count += forms[count].gridded != least.gridded;
+    }
+    return count;
+}
+
 bool solve_fits(const void *subject, const machine *m) {
     const solve_request *asked = subject;
     candidates list;
     list_candidates(asked, m, &list);
     for (int i = 0; i < list.count; i++) {
-        const plan narrowed = with_narrowest_blocks(list.least[i], asked->prefs, m);
-        if (plan_fits(&narrowed, m) || (narrowed.narrowed && plan_fits(&list.least[i], m)))
-            return true;
+        plan forms[FORMS];
+        for (int k = 0, count = list_forms(list.least[i], asked, m, forms); k < count; k++)
+            if (plan_fits(&forms[k], m))
+                return true;
     }
     return false;
 }
@@ -164,17 +180,16 @@ bool solve_fits(const void *subject, const machine *m) {
 /* Of the plans on the devices alone: the one that needs least if any fits, or else the nearest. */
 static void describe_least(const solve_request *asked, const candidates *list, const machine *m,
                            decision *made) {
-    for (int i = 2 * list->count; i-- > 0;) {
-        const plan p =
-            i % 2 ? with_narrowest_blocks(list->least[i / 2], asked->prefs, m) : list->least[i / 2];
-        if (i % 2 && !p.narrowed)
-            continue;
-        decision other;
-        describe(&p, m, &other);
-        if (!made->plan.ranks || other.fullness < made->fullness ||
-            (other.fullness == made->fullness &&
-             other.report.least_device_bytes < made->report.least_device_bytes))
-            *made = other;
+    for (int i = list->count; i-- > 0;) {
+        plan forms[FORMS];
+        for (int k = 0, count = list_forms(list->least[i], asked, m, forms); k < count; k++) {
+            decision other;
+            describe(&forms[k], m, &other);
+            if (!made->plan.ranks || other.fullness < made->fullness ||
+                (other.fullness == made->fullness &&
+                 other.report.least_device_bytes < made->report.least_device_bytes))
+                *made = other;
+        }
     }
 }
 

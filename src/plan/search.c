@@ -6,7 +6,7 @@
  *           block columns move to the host          try_slabs
  *           the slabs narrow
  *
- * The grid and widened block columns go before the columns narrow, or anything moves to the host.
+ * The grid and widened block columns go before anything moves to the host.
  *
  * Each loop starts with its fastest choice, and ends where even the widest slabs could not win. So
  * with plenty of memory only the first plan of each route is laid out. */
@@ -180,19 +180,17 @@ static void try_on_devices(search *s, plan p) {
 
 static void try_blocks(search *s, plan p) {
     const int64_t narrowest = narrowest_block(&p, s->prefs, s->machine);
-    plan gridded = p;
-    gridded.gridded = true;
-    if (s->machine->kind->is_gpu && plan_grid_rows(&gridded) > plan_grid_rows(&p) &&
-        plan_fits(&p, s->machine))
-        try_on_devices(s, gridded);
     const plan widened = with_widened_blocks(p, s->prefs, s->machine);
     if (widened.widened)
         try_on_devices(s, widened);
-    try_routes(s, p);
-    while (p.block > narrowest) {
-        p.block = round_up(p.block / 2, narrowest);
-        p.narrowed = true;
+    for (;; p.narrowed = true) {
+        const plan gridded = with_grid(p, s->machine);
+        if (gridded.gridded != p.gridded)
+            try_on_devices(s, gridded);
         try_routes(s, p);
+        if (p.block <= narrowest)
+            return;
+        p.block = round_up(p.block / 2, narrowest);
     }
 }
 

@@ -92,6 +92,11 @@ plan with_widened_blocks(plan p, preferences prefs, const machine *m) {
     return p;
 }
 
+plan with_grid(plan p, const machine *m) {
+    p.gridded |= m->kind->is_gpu && grid_rows(p.ranks) > 1;
+    return p;
+}
+
 static void lay_out_rank(const void *p, int index, arena *on_device, arena *on_host) {
     workspace unused;
     lay_out(p, index, on_device, on_host, on_host, &unused);

@@ -38,6 +38,9 @@ double seconds_on(const plan *p, const machine *m);
 /* What the estimate takes the machine to be, for a job on so many of its devices. */
 hardware hardware_of(const machine *m, int ranks);
 
+/* The same plan on a grid, if its GPUs form one. */
+plan with_grid(plan p, const machine *m);
+
 /* The same plan with samples, unless they are ruled out or could not pay. */
 plan with_samples(plan p, preferences prefs);
 

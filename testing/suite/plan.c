@@ -266,6 +266,27 @@ static void samples_are_for_many_vectors_of_a_large_matrix(void) {
 }
 
 /* The reflectors of order 92673 would take 32 GiB. */
+/* Whatever plan is the fastest with plenty of room, its own bytes must do for some plan. */
+static void a_plan_fits_in_what_it_takes(void) {
+    for (const int64_t *n = LIST(3000, 20000, 90000); *n >= 0; n++)
+        for (int cards = 4; cards <= 32; cards *= 2) {
+            const bigeig_job j = vectors_job(*n, 0);
+            bigeig_config *config = NULL;
+            bigeig_plan p = {.size = sizeof p};
+            name_case("n = %ld on %d cards", *n, cards);
+            bigeig_config_create(&config);
+            bigeig_config_set(config, "method", "two-stage");
+            bigeig_config_set(config, "block", "128");
+            bigeig_config_set(config, "slab", "64");
+            expect_success(NULL, bigeig_plan_solve_on(config, cards, UINT64_C(1) << 40, &j, &p));
+            uint64_t most = 0;
+            for (int i = 0; i < p.devices; i++)
+                most = most > p.device[i].bytes ? most : p.device[i].bytes;
+            EXPECT(p.least_device_bytes <= most);
+            bigeig_config_destroy(config);
+        }
+}
+
 static void the_chase_takes_turns_where_memory_is_short(void) {
     EXPECT(plan_alone(79, vectors_job(32768, 0)).turns == 0);
     const bigeig_plan p = plan_alone(48, vectors_job(92673, 0));
@@ -376,6 +397,7 @@ int main(int argc, char **argv) {
                                  TEST(methods_by_order),
                                  TEST(subsets_take_less),
                                  TEST(samples_are_for_many_vectors_of_a_large_matrix),
+                                 TEST(a_plan_fits_in_what_it_takes),
                                  TEST(the_chase_takes_turns_where_memory_is_short),
                                  TEST(refusal_says_what_would_fit),
                                  TEST(resident_matrices_are_planned),
