@@ -43,18 +43,19 @@ static const fitted_cost fitted[STAGE_COUNT] = {
     [BIGEIG_STAGE_REBUILD] = {.square = 0.085, .if_single = 1, .if_complex = 2.6},
 };
 
-/* The stages that differ with a wide band, on an H100 with cuBLAS's emulation forced. */
+/* The stages that differ with a wide band, on an H100 with cuBLAS's emulation forced. The complex
+ * factors are from n = 12288, and the last two are taken from the stages most like them. */
 static const fitted_cost emulated[STAGE_COUNT] = {
-    [BIGEIG_STAGE_CHOLESKY] = {.cubic = 0.9, .square = 0.09, .if_complex = 3},
-    [BIGEIG_STAGE_STANDARD_FORM] = {.cubic = 2.7, .square = 0.18, .if_complex = 3},
-    [BIGEIG_STAGE_BAND] = {.cubic = 5.4, .square = 0.15, .linear = 0.45, .if_complex = 3},
-    [BIGEIG_STAGE_CHASE] = {.square = 0.7, .linear = 3.1, .if_complex = 3},
-    [BIGEIG_STAGE_CHASE_VECTORS] = {.cubic = 7, .square = 3, .if_complex = 3},
-    [BIGEIG_STAGE_BAND_VECTORS] = {.cubic = 4, .square = 0.45, .if_complex = 3},
-    [BIGEIG_STAGE_FACTOR_VECTORS] = {.cubic = 2.5, .if_complex = 3},
+    [BIGEIG_STAGE_CHOLESKY] = {.cubic = 0.67, .square = 0.2, .if_complex = 3.1},
+    [BIGEIG_STAGE_STANDARD_FORM] = {.cubic = 2.07, .square = 0.35, .if_complex = 3.4},
+    [BIGEIG_STAGE_BAND] = {.cubic = 5.4, .square = 0.15, .linear = 0.45, .if_complex = 3.4},
+    [BIGEIG_STAGE_CHASE] = {.square = 0.7, .linear = 3.1, .if_complex = 7},
+    [BIGEIG_STAGE_CHASE_VECTORS] = {.cubic = 7, .square = 3, .if_complex = 4},
+    [BIGEIG_STAGE_BAND_VECTORS] = {.cubic = 4, .square = 0.45, .if_complex = 4},
+    [BIGEIG_STAGE_FACTOR_VECTORS] = {.cubic = 2, .if_complex = 4},
     [BIGEIG_STAGE_INTERIORS] = {.linear = 1.8, .if_complex = 1},
-    [BIGEIG_STAGE_SAMPLES] = {.cubic = 7, .square = 26, .if_complex = 3},
-    [BIGEIG_STAGE_REBUILD] = {.square = 0.21, .if_complex = 3},
+    [BIGEIG_STAGE_SAMPLES] = {.cubic = 7, .square = 26, .if_complex = 4},
+    [BIGEIG_STAGE_REBUILD] = {.square = 0.21, .if_complex = 4},
 };
 
 static bool is_emulated(const plan *p, bigeig_stage stage) {

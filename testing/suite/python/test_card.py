@@ -74,22 +74,29 @@ def test_jax_array_still_being_computed(xp):
     assert_solves(xp, reverse(xp.put(a)), -a[::-1, ::-1], lower=True)
 
 
+def empty_pool(xp):
+    if xp.name == "torch":
+        xp.module.cuda.empty_cache()
+    else:
+        xp.module.get_default_memory_pool().free_all_blocks()
+
+
 def fill_pool(xp):
     """Leaves all but 100 MiB of the free memory idle in one block of the pool."""
     cuda = xp.module.cuda
+    empty_pool(xp)
     if xp.name == "torch":
-        cuda.empty_cache()
         free = lambda: cuda.mem_get_info()[0]  # noqa: E731
         xp.module.empty(free() - (100 << 20), dtype=xp.module.uint8, device="cuda")
     else:
-        xp.module.get_default_memory_pool().free_all_blocks()
         free = lambda: cuda.Device().mem_info[0]  # noqa: E731
         xp.module.empty(free() - (100 << 20), "u1")
     assert free() < 128 << 20
 
 
 @pytest.mark.kinds(*POOLED)
-def test_pool_holds_the_free_memory(xp):
+def test_pool_holds_the_free_memory(xp, request):
+    request.addfinalizer(lambda: empty_pool(xp))  # later tests start other processes
     n = 4000
     a = np.minimum.outer(*[np.arange(1.0, n + 1)] * 2)
     expected = 0.25 / np.sin((2 * np.arange(n, 0, -1) - 1) * np.pi / (4 * n + 2)) ** 2

@@ -99,7 +99,7 @@ static void expect_work(const huge_job *j, const plan *p) {
     const double n = (double)j->n, cube = n * n * n, band = (double)p->band,
                  edge = (double)p->block / n, cycle = edge * j->devices, others = j->devices - 1,
                  prefetched = (double)plan_rounds(p) * others * n * n / 2,
-                 passes = 1 + (p->tail > 0);
+                 passes = (double)(1 + (p->tail ? p->tails : 0));
     const double uneven_slabs = (double)(p->slab * plan_rounds(p) * j->devices) / n - 1 + 1e-9;
     /* On several devices, each panel also meets the last block column's update, on the rows that
      * have yet to get it: the mean of sqrt(k / 8) for k under 8, or 0.6 of them. */
