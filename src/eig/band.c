@@ -85,8 +85,8 @@ static void start_hermitian_product(rank *r, const schedule *s, view x, view y) 
     }
 }
 
-/* Once the collectives have finished, y = A(row:, row:) x on every rank, with A as all earlier
- * panels leave it. Each rank adds its share of the corrections, and the product with its part of A.
+/* Once the collectives have finished, own.y = A x on every rank, with A as all earlier panels leave
+ * it. Each rank adds its share of the corrections, and the product with its part of A.
  */
 static void start_product(rank *r, const schedule *s, int64_t panel, operands own,
                           operands mirrored) {
@@ -159,7 +159,7 @@ static void reduce_block(rank *r, schedule *s) {
 void reduce_to_band(rank *r, const workspace *w) {
     const triangle_shape *a = &w->matrix.shape;
     const int64_t blocks = triangle_blocks(a);
-    schedule s = {w, .blocks = blocks, .stale = blocks};
+    schedule s = {w, .before = block_at(w, 0), blocks, .stale = blocks};
     zero(r->device, w->band);
     zero(r->device, w->t_factors);
     move_to_grid(r, w);

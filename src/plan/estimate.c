@@ -94,19 +94,17 @@ static double panel_seconds(const plan *p, const hardware *h, double x, double w
     const int rows = plan_grid_rows(p), cols = p->ranks / rows;
     const double n = (double)p->job.n, entries = x * n * (double)p->band / rows,
                  bytes = bytes_of(p, entries);
-    const int64_t count =
-        p->spilled_matrix || rows > 1 ? 1 : part_count((int64_t)entries, p->part_entries);
+    const int64_t pieces = rows > 1 ? 1 : part_count((int64_t)entries, p->part_entries),
+                  count = p->spilled_matrix ? 1 : pieces;
     const double parts = (double)count, update = 1.5 * x * x * work,
                  deferred = update * pow(fmax(1 - cols * (double)p->block / (x * n), 0), 2),
                  early = deferred * broadcast_share(count),
                  product = (update + (parts - 1) * part_seconds) / parts,
                  swap = rows > 1 ? swap_seconds(h, p->ranks, bytes) : 0,
                  sum = swap + sum_seconds(h, cols, bytes / parts);
-    const int broadcast_parts =
-        cols > 2 && rows == 1 ? (int)part_count((int64_t)entries, p->part_entries) : 1;
     return update - deferred +
-           fmax(early, broadcast_seconds(h, cols, bytes, broadcast_parts) + swap) + product +
-           (parts - 1) * fmax(product, sum) + fmax(deferred - early, sum) + swap;
+           fmax(early, broadcast_seconds(h, cols, bytes, cols > 2 ? (int)pieces : 1) + swap) +
+           product + (parts - 1) * fmax(product, sum) + fmax(deferred - early, sum) + swap;
 }
 
 /* Only the ranks that hold a panel apply the pending updates to it. Its product is corrected by the
@@ -126,10 +124,10 @@ static double grid_seconds(const plan *p, const hardware *h) {
         return 0;
     const hardware column = seen_by(grid_column(p->ranks, rows), *h);
     const double square = bytes_of(p, (double)(p->band * p->band)), tall = (rows + 2) * square,
-                 turns = ceil((double)p->job.n / (double)(p->block * p->ranks));
-    return (1 + (p->job.columns > 0)) * turns * (rows - 1) *
+                 laps = ceil((double)p->job.n / (double)(p->block * p->ranks));
+    return (1 + (p->job.columns > 0)) * laps * (rows - 1) *
                swap_seconds(h, p->ranks,
-                            bytes_of(p, (double)(p->job.n * p->block)) * (1 + 1 / turns) / 2 /
+                            bytes_of(p, (double)(p->job.n * p->block)) * (1 + 1 / laps) / 2 /
                                 rows) +
            (double)p->job.n / (double)p->band *
                (sum_seconds(&column, rows, tall) + broadcast_seconds(&column, rows, tall, 1) +

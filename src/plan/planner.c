@@ -149,9 +149,10 @@ static search_result choose(const solve_request *asked, const candidates *list, 
 
 /* ---- A job that does not fit ---- */
 
-/* Narrow block columns usually take least. A grid holds A twice, but with few rows for each device
- * it saves more than that. Returns how many forms of the candidate there are. */
 enum { FORMS = 4 };
+
+/* The forms of a candidate that may need least, and their number. Usually narrow block columns do.
+ * A grid holds A twice, but with under 16 block columns for each device it may save more. */
 static int list_forms(plan least, const solve_request *asked, const machine *m, plan *forms) {
     int count = 0;
     forms[count] = with_narrowest_blocks(least, asked->prefs, m);
@@ -159,7 +160,8 @@ static int list_forms(plan least, const solve_request *asked, const machine *m, 
     forms[count++] = least;
     for (int i = 0, plain = count; i < plain; i++) {
         forms[count] = with_grid(forms[i], m);
-        count += forms[count].gridded != least.gridded;
+        count += forms[count].gridded != least.gridded &&
+                 least.job.n < 16 * forms[i].block * least.ranks;
     }
     return count;
 }
