@@ -8,8 +8,6 @@
 #include "support/stacks.h"
 #include "twin.h"
 
-/* The twins keep different things between the legs of a chase. The tests of the steps cover those.
- */
 static void solve_twinned(rig r, const eigenproblem *p, char uplo) {
     r.prefs.leg = 0;
     use_twin(context_for(r), true);

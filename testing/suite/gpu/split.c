@@ -20,8 +20,9 @@ static bool card_splits(void) {
 static void split_kernels(void) {
     for (int64_t nth = 0; nth < 6; nth++) {
         const eigenproblem p = random_problem(nth % 2 ? ELEMENT_C : ELEMENT_S, 0, 449 + nth);
-        const rig r =
-            splitting(true, nth < 2 ? sampled_rig(1, p.a.rows) : small_rig(nth < 4 ? 1 : 4));
+        rig r = splitting(true, nth < 2 ? sampled_rig(1, p.a.rows) : small_rig(nth < 4 ? 1 : 4));
+        r.prefs.leg = 0;
+        r.prefs.gridded = nth == 5;
         seem_small(r);
         use_twin(context_for(r), true);
         solve_and_check(r, &p, (request){.jobz = 'V', .uplo = 'L'});

@@ -150,6 +150,8 @@ static void compare(device *d, const operation *op) {
 /* Rounding differences grow from sweep to sweep, so a chase is compared on its first and last few.
  */
 static void compare_chase(device *d, const operation *op) {
+    if (op->fronts < op->shape.sweeps.n) /* the tests of the steps cover those */
+        give_up("the twins keep different things between legs, so the rig must have none");
     const int64_t middle = min64(op->first + 3, op->end),
                   edges[] = {op->first, middle, max64(op->end - 3, middle), op->end};
     for (int i = 0; i < 3; i++) {

@@ -91,6 +91,7 @@ void self_check(void) {
         const scope one = begin_scope();
         rig r = small_rig(device_count_at(t));
         r.prefs.verify = 1;
+        r.prefs.leg = 0; /* on a GPU, the leg after a lost one would wait for it */
         const eigenproblem sound = random_problem(type_at(t), (int)t, modest_order());
         solve_and_check(r, &sound, with_vectors);
         bigeig_context *ctx = context_for(r);

@@ -62,7 +62,7 @@ static void multiply_without(bigeig_context *ctx, view a, int poor) {
 /* A poor device narrows the slabs, is left out when it cannot hold its part, and is named when the
  * others cannot do without it. */
 void unequal_devices(void) {
-    const eigenproblem p = known_problem("K", ELEMENT_D, minimum_matrix(gpu_cases ? 2000 : 400));
+    const eigenproblem p = known_problem("K", ELEMENT_D, minimum_matrix(gpu_cases ? 3000 : 400));
     rig r = small_rig(3);
     r.prefs.slab = 0;
     if (!gpu_cases)
@@ -107,7 +107,7 @@ void one_busy_card(void) {
         for (int i = 0; i < 5; i++)
             room[i] = GIB(i == 3 ? *small : 79);
         bigeig_plan plan;
-        expect_success(ctx, plan_order(ctx, 60000, &plan));
+        expect_success(ctx, plan_order(ctx, 68000, &plan));
         expect_equal("devices", plan.devices, *small == 40 ? 5 : 4);
         expect_equal("the fourth device", plan.context_device[3], *small == 40 ? 3 : 4);
         expect_equal("rounds", plan.rounds, 1);
