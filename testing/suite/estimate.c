@@ -38,19 +38,19 @@ static void expect_estimates(const timed_run *runs, int64_t count, double error)
 /* The costs were fitted to other runs, and to none past n = 32768 for the samples. Small ones vary
  * more with the host. */
 static void estimates_are_near_measurements(void) {
-    static const timed_run large[] = {{16384, 'd', 'V', 0, 0.634}, {32768, 'd', 'V', 0, 3.481},
-                                      {92673, 'd', 'V', 0, 65.33}, {32768, 'd', 'N', 0, 1.574},
-                                      {32768, 's', 'V', 0, 1.793}, {16384, 'z', 'V', 0, 1.685},
-                                      {16384, 'd', 'V', 1, 1.003}},
-                           small[] = {{4096, 'd', 'V', 0, 0.0548}, {8192, 'd', 'V', 0, 0.165}};
+    static const timed_run large[] = {{16384, 'd', 'V', 0, 0.625}, {32768, 'd', 'V', 0, 3.444},
+                                      {92673, 'd', 'V', 0, 64.60}, {32768, 'd', 'N', 0, 1.543},
+                                      {32768, 's', 'V', 0, 1.761}, {16384, 'z', 'V', 0, 1.667},
+                                      {16384, 'd', 'V', 1, 0.988}},
+                           small[] = {{4096, 'd', 'V', 0, 0.0541}, {8192, 'd', 'V', 0, 0.161}};
     expect_estimates(large, COUNT(large), 0.1);
     expect_estimates(small, COUNT(small), 0.2);
 }
 
 static void estimates_hold_for_other_jobs(void) {
-    static const timed_run close[] = {{92673, 's', 'V', 0, 27.69},
-                                      {16384, 's', 'V', 0, 0.420},
-                                      {16384, 'c', 'V', 0, 0.930},
+    static const timed_run close[] = {{92673, 's', 'V', 0, 27.50},
+                                      {16384, 's', 'V', 0, 0.414},
+                                      {16384, 'c', 'V', 0, 0.917},
                                       {92673, 'd', 'N', 0, 27.96}},
                            rough[] = {{1024, 'd', 'V', 0, 0.00685}};
     expect_estimates(close, COUNT(close), 0.1);
