@@ -157,7 +157,7 @@ static void fetch_factor(rank *r, void *context, int64_t piece, int slot) {
 /* x = L y for type 3, and inv(L)^H y for the others. */
 static void apply_factor_column(rank *r, void *context, int64_t piece, int slot) {
     const back_pass *pass = context;
-    const view l = pass->l[slot], z = view_below(pass->vectors, pass->vectors.rows - l.rows),
+    const view l = pass->l[slot], z = last_rows(pass->vectors, l.rows),
                top = view_rows(z, 0, l.cols);
     if (pass->itype == 3) {
         const view old = view_part(pass->work->slab.projection, 0, 0, top.rows, top.cols);

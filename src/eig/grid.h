@@ -17,10 +17,6 @@
 #include "plan/workspace.h"
 #include "team/team.h"
 
-static inline bool has_several_rows(const grid_space *g) {
-    return g->column.count > 1;
-}
-
 /* The rank's rows of block column j, which is in its column of the grid. There may be none. */
 view local_column(const grid_space *g, int64_t j);
 

@@ -32,8 +32,8 @@ static double triangle_entries_of(const plan *p) {
 /* Seconds for `count` collectives that together carry so many triangles of the matrix. */
 static double broadcasts(const plan *p, const hardware *h, double count, double triangles) {
     const double entries = triangles * triangle_entries_of(p) / count;
-    const int parts = p->ranks > 2 ? (int)part_count((int64_t)entries, p->part_entries) : 1;
-    return p->ranks > 1 ? count * broadcast_seconds(h, p->ranks, bytes_of(p, entries), parts) : 0;
+    return count * broadcast_seconds(h, p->ranks, bytes_of(p, entries),
+                                     (int)part_count((int64_t)entries, p->part_entries));
 }
 
 static double sums(const plan *p, const hardware *h, double count, double triangles) {
@@ -102,8 +102,7 @@ static double panel_seconds(const plan *p, const hardware *h, double x, double w
                  product = (update + (parts - 1) * part_seconds) / parts,
                  swap = rows > 1 ? swap_seconds(h, p->ranks, bytes) : 0,
                  sum = swap + sum_seconds(h, cols, bytes / parts);
-    return update - deferred +
-           fmax(early, broadcast_seconds(h, cols, bytes, cols > 2 ? (int)pieces : 1) + swap) +
+    return update - deferred + fmax(early, broadcast_seconds(h, cols, bytes, (int)pieces) + swap) +
            product + (parts - 1) * fmax(product, sum) + fmax(deferred - early, sum) + swap;
 }
 

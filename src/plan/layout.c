@@ -145,7 +145,7 @@ static void band_reduction(const builder *b, workspace *w) {
     s->grid = take_grid(b, &w->matrix);
     s->keeps_reflectors = b->vectors;
     const int64_t band = b->plan->band, block = b->plan->block, rows = rows_from(&s->grid, 0, 0),
-                  sliced = s->grid.column.count > 1 ? band : 0,
+                  sliced = has_several_rows(&s->grid) ? band : 0,
                   short_rows = (s->grid.column.count + 2) * sliced;
     for (int i = 0; i < 2; i++) {
         const bool own = i == 0 || b->plan->ranks > 1;

@@ -49,9 +49,11 @@ double exchange_seconds(const hardware *h, int ranks, double bytes, double steps
     return bytes / link.bytes_per_second + steps * link.step_seconds;
 }
 
-/* The root deals the data out, and the others then gather it, while it deals the next part. */
+/* The root deals the data out, and the others then gather it, while it deals the next part. Two
+ * ranks have nothing to gather, so they take no parts. */
 double broadcast_seconds(const hardware *h, int ranks, double bytes, int parts) {
     const int others = ranks - 1;
+    parts = others > 1 ? parts : 1;
     return !others   ? 0
            : h->nccl ? in_nccl_calls(h, ranks, false, bytes)
                      : exchange_seconds(h, ranks, bytes * (1 + (1 - 1.0 / others) / parts),

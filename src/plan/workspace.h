@@ -33,6 +33,10 @@ typedef struct {
     triangle part;
 } grid_space;
 
+static inline bool has_several_rows(const grid_space *g) {
+    return g->column.count > 1;
+}
+
 /* How many rows of a set are in row `first` or under it. */
 static inline int64_t rows_from(const grid_space *g, int set, int64_t first) {
     const triangle_shape dealt = {.block = g->part.shape.block, .rank = set, g->column.count};
