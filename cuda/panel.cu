@@ -1,39 +1,22 @@
-// Householder QR of a tall panel of 64 columns, in one launch.
+// Householder QR of a tall panel of 64 columns. panel_gram.cu has the fast way for most panels. The
+// others are factored here, column by column, in one launch.
 //
 // A thread block owns a range of rows, and a warp four of their columns. The first rows stay in
 // registers, and of the others as many in shared memory as fit. Each column takes one sum over the
 // grid: its products with all 64 columns give its norm, the update of the later columns, and V^H v
 // for T. Columns stay unscaled until the end. Sums are in double precision, so that
 // single-precision squares cannot underflow.
+#include "panel.cuh"
 #include "posting.cuh"
 
 namespace {
 
-constexpr int WIDTH = GPU_BAND, THREADS = 512, WARPS = THREADS / 32, EACH = WIDTH / WARPS;
 constexpr int STATIC_SHARED = 8 << 10;
 constexpr int FEW_BLOCKS = 32; // can each add up all partial sums, which saves an exchange
+constexpr int LEAST_FOR_GRAM = 4 * WIDTH; // rows; shorter panels are seldom well-conditioned
 
 // The rows that a lane has in registers.
 template <class T> constexpr int OWN_ROWS = 8 / parts_of<T>;
-
-template <class W> struct panel_work {
-    W *entries;
-    DEVICE static panel_work_layout at() {
-        return lay_out_panel_work(WIDTH, gridDim.x);
-    }
-    DEVICE W &gram(int i, int j) const { // v_i^H v_j for i < j
-        return entries[at().gram + i * WIDTH + j];
-    }
-    DEVICE W &tau(int j) const {
-        return entries[at().tau + j];
-    }
-    DEVICE W *totals(int j) const {
-        return entries + at().totals + j * 2 * WIDTH;
-    }
-    DEVICE W *partials(int j, int col) const {
-        return entries + at().partials + (j * WIDTH + col) * gridDim.x;
-    }
-};
 
 // The sum of every STEP-th of `count` numbers, at most MOST of them, once all have been posted.
 template <int MOST, int STEP = 32, class W> DEVICE W collect(const W *first, int count) {
@@ -85,6 +68,8 @@ __global__ __launch_bounds__(THREADS, 1) void factor(matrix<T> a, matrix<T> v,
     __shared__ W totals[2 * WIDTH], scales[WIDTH];
     __shared__ double above[WIDTH]; // the squares of each column's finished entries of R
     __shared__ W pivots[2][OWN]; // columns j and j + 1 under the diagonal, of the rows in registers
+    if (a.rows >= LEAST_FOR_GRAM && work.factored())
+        return;
     T *cache = reinterpret_cast<T *>(shared);
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     const int64_t top = int64_t(blockIdx.x) * rows_each;
@@ -238,6 +223,9 @@ template <class T> __global__ void form_t(matrix<T> t, const doubled<T> *__restr
 } // namespace
 
 cudaError_t launch_factor_panel(const gpu *g, const operation *op) {
+    if (op->panel.a.rows >= LEAST_FOR_GRAM)
+        if (const cudaError_t error = launch_panel_from_gram(g, op))
+            return error;
     return with_type(op->panel.a.type, [&](auto zero) {
         using T = decltype(zero);
         matrix<T> a(op->panel.a), v(op->panel.v);
@@ -251,8 +239,9 @@ cudaError_t launch_factor_panel(const gpu *g, const operation *op) {
             min(max(rows_each - 32 * OWN_ROWS<T>, 0), room / int(WIDTH * sizeof(T)) / 32 * 32);
         void *arguments[] = {&a, &v, &work, &rows_each, &cached};
         const unsigned blocks = blocks_for(a.rows, rows_each);
-        mark_unwritten(g, work.entries,
-                       size_t(lay_out_panel_work(WIDTH, blocks).end) * sizeof *work.entries);
+        const panel_work_layout at = lay_out_panel_work(WIDTH, blocks);
+        mark_unwritten(g, work.entries + at.totals,
+                       size_t(at.end - at.totals) * sizeof *work.entries);
         allow_shared(factor<T>, room);
         // A cooperative launch, because the thread blocks wait for each other.
         if (cudaLaunchCooperativeKernel((const void *)factor<T>, blocks, THREADS, arguments,

@@ -58,6 +58,7 @@ HOST_DEVICE int64_t thin_pieces_before(const triangle_shape *t, int64_t j) {
 /* Where the parts of a panel's work begin, in entries of double precision. */
 typedef struct {
     int64_t gram, tau; /* V^H V, and each reflector's tau */
+    int64_t factored;  /* whether the panel was factored from its inner products */
     int64_t totals;    /* for each column, its products with all columns and then its pivot row */
     int64_t partials;  /* for each of those products, every thread block's partial sum */
     int64_t end;
@@ -67,7 +68,8 @@ HOST_DEVICE panel_work_layout lay_out_panel_work(int64_t band, int64_t thread_bl
     panel_work_layout at;
     at.gram = 0;
     at.tau = at.gram + band * band;
-    at.totals = at.tau + band;
+    at.factored = at.tau + band;
+    at.totals = at.factored + 16;
     at.partials = at.totals + 2 * band * band;
     at.end = at.partials + thread_blocks * band * band;
     return at;

@@ -10,6 +10,7 @@ function(add_gpu_suite name)
 endfunction()
 
 add_gpu_suite(kernels kernels.c twin.c)
+add_gpu_suite(panels panels.c)
 add_gpu_suite(split split.c twin.c)
 add_gpu_suite(offsets offsets.c)
 add_gpu_suite(card card.c)
@@ -67,6 +68,7 @@ add_sanitized(racecheck.wide kernels small_wide --tool racecheck --kernel-name k
 foreach(tool memcheck racecheck)
   add_sanitized(${tool}.proxies steps tree_interpolation --tool ${tool} --kernel-name kns=form_proxies)
   add_sanitized(${tool}.split split small_split --tool ${tool} --kernel-name kns=_GLOBAL__N_)
+  add_sanitized(${tool}.panels panels small_panels --tool ${tool} --kernel-name kns=panel_gram)
 endforeach()
 
 # Orders at which a 32-bit offset wraps. `ctest -LE huge` leaves them out.

@@ -144,30 +144,6 @@ static void few_multiprocessors(void) {
     *processors = all;
 }
 
-/* Tall enough for two exchanges in each column, and then for rows that fit nowhere on the chip. */
-static void tall_panels(void) {
-    bigeig_context *ctx = context_for(small_rig(1));
-    device *d = ctx->team.devices;
-    use_twin(ctx, true);
-    for (int64_t nth = 0; nth < 8; nth++) {
-        const element type = type_at(nth);
-        const int64_t rows = nth < 4 ? 13001 : 160001, work = panel_work_bytes(rows, GPU_BAND);
-        const view panel = converted(type, random_matrix(type, rows, GPU_BAND));
-        name_case("%c, %ld rows", letter_of(type), rows);
-        expect_success(ctx, begin_call(ctx));
-        char *memory = cuda_backend.allocate(d, MEMORY_DEVICE, work + 3 * view_bytes(panel));
-        const view all = view_of(memory + work, type, rows, INT64_C(3) * GPU_BAND, rows),
-                   a = view_cols(all, 0, GPU_BAND), v = view_cols(all, a.cols, a.cols),
-                   t = view_part(all, 0, 2 * a.cols, a.cols, a.cols);
-        copy(d, a, panel);
-        submit(d, &(operation){OP_FACTOR_PANEL,
-                               .panel = {a, v, t, view_of(memory, ELEMENT_BYTE, work, 1, work)}});
-        cuda_backend.release(d, MEMORY_DEVICE, memory);
-        expect_success(ctx, end_call(ctx));
-    }
-    use_twin(ctx, false);
-}
-
 /* Every kernel again, as briefly as can be, for compute-sanitizer. */
 static void small_job(element type) {
     const int64_t n = type == ELEMENT_D ? 195 : 131;
@@ -219,9 +195,8 @@ static void small_wide(void) {
 
 int main(int argc, char **argv) {
     static const test tests[] = {TEST(every_kernel), TEST(few_multiprocessors),
-                                 TEST(tall_panels),  TEST(small_s),
-                                 TEST(small_d),      TEST(small_c),
-                                 TEST(small_z),      TEST(small_tree),
-                                 TEST(small_wide)};
+                                 TEST(small_s),      TEST(small_d),
+                                 TEST(small_c),      TEST(small_z),
+                                 TEST(small_tree),   TEST(small_wide)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }
