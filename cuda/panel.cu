@@ -14,6 +14,7 @@ namespace {
 constexpr int STATIC_SHARED = 8 << 10;
 constexpr int FEW_BLOCKS = 32; // can each add up all partial sums, which saves an exchange
 constexpr int LEAST_FOR_GRAM = 4 * WIDTH; // rows; shorter panels are seldom well-conditioned
+constexpr int ROWS_OF_T = 4;              // that one thread block forms
 
 // The rows that a lane has in registers.
 template <class T> constexpr int OWN_ROWS = 8 / parts_of<T>;
@@ -200,21 +201,31 @@ __global__ __launch_bounds__(THREADS, 1) void factor(matrix<T> a, matrix<T> v,
 }
 
 // A warp owns row i of T: T(i, j) = -tau_j * sum over l < j of T(i, l) gram(l, j).
-template <class T> __global__ void form_t(matrix<T> t, const doubled<T> *__restrict__ entries) {
+template <class T>
+__global__ __launch_bounds__(32 * ROWS_OF_T) void form_t(matrix<T> t, panel_work<doubled<T>> work) {
     using W = doubled<T>;
-    const panel_work<const W> work = {entries};
-    const int i = blockIdx.x, lane = threadIdx.x;
+    __shared__ W gram[32][WIDTH];
+    const int lane = threadIdx.x % 32, warp = threadIdx.x / 32, i = blockIdx.x * ROWS_OF_T + warp;
     const W tau[2] = {work.tau(lane), work.tau(lane + 32)};
     W sum[2] = {}, result[2] = {};
 #pragma unroll
-    for (int l = 0; l < WIDTH; l++) {
-        const W value = from_lane(l == i ? tau[l / 32] : -(tau[l / 32] * sum[l / 32]), l % 32);
-        if (lane == l % 32)
-            result[l / 32] = value;
+    for (int half = 0; half < 2; half++) {
+        __syncthreads();
 #pragma unroll
-        for (int half = l / 32; half < 2; half++)
-            sum[half] =
-                mad(value, lane + 32 * half > l ? work.gram(l, lane + 32 * half) : W{}, sum[half]);
+        for (int n = 0; n < WIDTH / ROWS_OF_T; n++) {
+            const int l = warp + n / 2 * ROWS_OF_T, j = lane + n % 2 * 32;
+            gram[l][j] = j > 32 * half + l ? work.gram(32 * half + l, j) : W{};
+        }
+        __syncthreads();
+#pragma unroll 4
+        for (int l = 0; l < 32; l++) {
+            const W value = from_lane(32 * half + l == i ? tau[half] : -(tau[half] * sum[half]), l);
+            if (lane == l)
+                result[half] = value;
+#pragma unroll
+            for (int part = half; part < 2; part++)
+                sum[part] = mad(value, gram[l][lane + 32 * part], sum[part]);
+        }
     }
     t(i, lane) = convert<T>(result[0]);
     t(i, lane + 32) = convert<T>(result[1]);
@@ -247,6 +258,7 @@ cudaError_t launch_factor_panel(const gpu *g, const operation *op) {
         if (cudaLaunchCooperativeKernel((const void *)factor<T>, blocks, THREADS, arguments,
                                         size_t(cached) * WIDTH * sizeof(T),
                                         g->stream) == cudaSuccess)
-            form_t<<<WIDTH, 32, 0, g->stream>>>(matrix<T>(op->panel.t), work.entries);
+            form_t<<<WIDTH / ROWS_OF_T, 32 * ROWS_OF_T, 0, g->stream>>>(matrix<T>(op->panel.t),
+                                                                        work);
     });
 }

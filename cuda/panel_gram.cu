@@ -35,7 +35,8 @@ __global__ __launch_bounds__(THREADS) void factor_top(matrix<T> a, matrix<T> v,
                                                       panel_work<doubled<T>> work) {
     using W = doubled<T>;
     __shared__ pivots<W> posted[2];
-    __shared__ double limits[WIDTH];
+    __shared__ W taus[WIDTH];
+    __shared__ double tails[WIDTH]; // the squares of V under its diagonal
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     const matrix<T> &r = square_of_a;
     W g[2][EACH], b[2][EACH];
@@ -58,22 +59,25 @@ __global__ __launch_bounds__(THREADS) void factor_top(matrix<T> a, matrix<T> v,
             const int own_half = now * WARPS / 32;
             const bool has_row = lane == j % 32, has_column = warp == j % WARPS;
             const W head = b[own_half][now];
-            const double tail = re(g[own_half][now]) - square(head);
+            const double squares = re(g[own_half][now]);
             pivots<W> &p = posted[j % 2];
 #pragma unroll
-            for (int q = 0, col = warp; q < EACH; q++, col += WARPS) {
-                if (has_row)
-                    p.row[col] = col == j ? convert<W>(1.0) : b[own_half][q];
-                if (has_row && col >= j)
-                    g[own_half][q] = W{}, b[own_half][q] = convert<W>(double(col == j));
+            for (int q = 0, col = warp; q < EACH && has_row; q++, col += WARPS) {
+                const bool is_pivot = q == now && has_column;
+                p.row[col] = is_pivot ? convert<W>(1.0) : b[own_half][q];
+                if (q > now || (q == now && col >= j))
+                    g[own_half][q] = W{}, b[own_half][q] = convert<W>(double(is_pivot));
             }
             for (int half = 0; half < 2 && has_column; half++)
                 p.g[lane + 32 * half] = g[half][now], p.b[lane + 32 * half] = b[half][now];
+            // All wait for this thread. A long tail needs none of make_householder's precautions.
             if (has_row && has_column) {
-                const reflector<T> h(head, tail);
-                p.scale = h.scale, p.beta = h.beta, p.over_beta = reciprocal(h.beta);
-                work.tau(j) = h.tau;
-                limits[j] = MOST_GROWTH * tail * square(h.scale);
+                p.over_beta = -copysign(rsqrt(squares), re(head));
+                p.beta = squares * p.over_beta;
+                const W pivot = head - convert<W>(p.beta);
+                p.scale = reciprocal(square(pivot)) * conjugate(pivot);
+                taus[j] = -p.over_beta * pivot;
+                tails[j] = (squares - square(head)) * square(p.scale);
             }
             __syncthreads();
 
@@ -81,22 +85,23 @@ __global__ __launch_bounds__(THREADS) void factor_top(matrix<T> a, matrix<T> v,
             W by_r[2], g_j[2], b_j[2];
 #pragma unroll
             for (int half = 0, row = lane; half < 2; half++, row += 32) {
-                by_r[half] = row > j ? -p.over_beta * p.g[row] : -conjugate(p.row[row]);
-                g_j[half] = row > j ? W{} : p.g[row] + p.beta * by_r[half];
+                const bool later = half > own_half || (half == own_half && row > j);
+                by_r[half] = later ? -p.over_beta * p.g[row] : -conjugate(p.row[row]);
+                g_j[half] = later ? W{} : p.g[row] + p.beta * by_r[half];
                 b_j[half] = p.b[row];
+                if (warp == (j + WARPS / 2) % WARPS && row >= j)
+                    r(j, row) = convert<T>(later ? -conjugate(by_r[half]) : convert<W>(p.beta));
             }
 #pragma unroll
             for (int q = now, col = warp + now * WARPS; q < EACH; q++, col += WARPS) {
                 const W in_r = p.over_beta * conjugate(p.g[col]),
                         multiple = p.scale * (in_r - p.row[col]);
-                if (has_row && col >= j)
-                    r(j, col) = convert<T>(col == j ? convert<W>(p.beta) : in_r);
 #pragma unroll
                 for (int half = 0; half < 2; half++)
                     if (q > now || col > j) {
                         g[half][q] = mad(g_j[half], multiple, mad(by_r[half], in_r, g[half][q]));
                         b[half][q] = mad(b_j[half], multiple, b[half][q]);
-                    } else if (col == j) {
+                    } else if (has_column) {
                         g[half][q] = p.scale * g_j[half], b[half][q] = p.scale * b_j[half];
                     }
             }
@@ -107,10 +112,13 @@ __global__ __launch_bounds__(THREADS) void factor_top(matrix<T> a, matrix<T> v,
 #pragma unroll
     for (int q = 0, col = warp; q < EACH; q++, col += WARPS)
         accurate &= warp_sum((lane <= col ? sizes[0] * square(b[0][q]) : 0) +
-                             (lane + 32 <= col ? sizes[1] * square(b[1][q]) : 0)) < limits[col];
+                             (lane + 32 <= col ? sizes[1] * square(b[1][q]) : 0)) <
+                    MOST_GROWTH * tails[col];
     accurate = __syncthreads_and(accurate);
     if (threadIdx.x == 0)
         work.factored() = accurate;
+    if (threadIdx.x < WIDTH)
+        work.tau(threadIdx.x) = taus[threadIdx.x];
     if (accurate)
         for_entries([&](W in_g, W in_b, int row, int col) {
             v(row, col) = convert<T>(row > col ? in_b : convert<W>(double(row == col)));

@@ -22,7 +22,7 @@ static const fitted_cost fitted[STAGE_COUNT] = {
     [BIGEIG_STAGE_CHOLESKY] = {.cubic = 0.26, .square = 0.09, .if_single = 1, .if_complex = 4},
     [BIGEIG_STAGE_STANDARD_FORM] = {.cubic = 0.75, .square = 0.18, .if_single = 1, .if_complex = 4},
     [BIGEIG_STAGE_BAND] =
-        {.cubic = 1.1, .square = 0.07, .linear = 0.18, .if_single = 0.47, .if_complex = 3.6},
+        {.cubic = 1.1, .square = 0.07, .linear = 0.09, .if_single = 0.47, .if_complex = 3.6},
     [BIGEIG_STAGE_CHASE] = {.square = 0.075, .linear = 0.04, .if_single = 0.7, .if_complex = 2.3},
     [BIGEIG_STAGE_TREE] = {.square = 0.0135, .linear = 0.022, .if_single = 1, .if_complex = 1},
     [BIGEIG_STAGE_TREE_VECTORS] = {.cubic = 0.04,
@@ -48,7 +48,7 @@ static const fitted_cost fitted[STAGE_COUNT] = {
 static const fitted_cost emulated[STAGE_COUNT] = {
     [BIGEIG_STAGE_CHOLESKY] = {.cubic = 0.67, .square = 0.2, .if_complex = 3.1},
     [BIGEIG_STAGE_STANDARD_FORM] = {.cubic = 2.07, .square = 0.35, .if_complex = 3.4},
-    [BIGEIG_STAGE_BAND] = {.cubic = 5.4, .square = 0.15, .linear = 0.45, .if_complex = 3.4},
+    [BIGEIG_STAGE_BAND] = {.cubic = 5.4, .square = 0.15, .linear = 0.36, .if_complex = 3.4},
     [BIGEIG_STAGE_CHASE] = {.square = 0.7, .linear = 3.1, .if_complex = 7},
     [BIGEIG_STAGE_CHASE_VECTORS] = {.cubic = 7, .square = 3, .if_complex = 4},
     [BIGEIG_STAGE_BAND_VECTORS] = {.cubic = 4, .square = 0.45, .if_complex = 4},
@@ -203,22 +203,6 @@ static double slowdown(const plan *p, bigeig_stage stage) {
                                      : with_long_sums(p, stage));
 }
 
-/* On an H100 a panel's kernel holds so many bytes of each column, and takes so many seconds for
- * each further one. */
-static const double on_chip_bytes = 700e3, off_chip_price = 3.75e-9;
-
-double off_chip_seconds(element type, double rows) {
-    return fmax(rows * (double)element_bytes(type) - on_chip_bytes, 0) * off_chip_price;
-}
-
-/* The slices that are too tall are a part of all, and exceed the chip by half as much as the first.
- */
-static double off_chip_panels(const plan *p) {
-    const double n = (double)p->job.n, rows = n / plan_grid_rows(p),
-                 part = 1 - on_chip_bytes / (rows * (double)element_bytes(p->job.type));
-    return part * n / GPU_BAND * off_chip_seconds(p->job.type, rows) / 2;
-}
-
 /* In a reduction, the part that grows as n^2 is the panels and the thin products around them. */
 stage_cost cost_of_stage(const plan *p, bigeig_stage stage) {
     const fitted_cost *c = is_emulated(p, stage) ? &emulated[stage] : &fitted[stage];
@@ -232,8 +216,6 @@ stage_cost cost_of_stage(const plan *p, bigeig_stage stage) {
                                   products_on_card(p, stage),
                        .serial = reduction ? square * c->square * on_card(p, 0.1) : 0,
                        .latency = linear * c->linear * on_card(p, 0.06) / on_card(p, 0),
-                       .off_chip =
-                           stage == BIGEIG_STAGE_BAND && linear > 0 ? off_chip_panels(p) : 0,
                        .spill = spill_seconds(p, stage)};
     if (stage == BIGEIG_STAGE_BAND && plan_grid_rows(p) > 1) {
         cost.serial *= THIN_WORK_ON_GRID / plan_grid_rows(p);

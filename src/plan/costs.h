@@ -6,24 +6,20 @@
 
 /* Seconds on one card. */
 typedef struct {
-    double divided;  /* work that several devices share */
-    double serial;   /* work that one does for all, or that each repeats */
-    double latency;  /* serial too, and no shorter on a larger card */
-    double off_chip; /* serial too: the rows of panels that their kernel cannot hold */
-    double spill;    /* traffic with spill memory */
-    double again;    /* chasing again, which the devices share */
+    double divided; /* work that several devices share */
+    double serial;  /* work that one does for all, or that each repeats */
+    double latency; /* serial too, and no shorter on a larger card */
+    double spill;   /* traffic with spill memory */
+    double again;   /* chasing again, which the devices share */
 } stage_cost;
 
 /* For n > 0. A stage that the plan does not have costs nothing. If the plan has samples, every
- * vector is taken to be rebuilt. */
+ * vector is taken to be rebuilt. Every panel is taken to be well-conditioned. */
 stage_cost cost_of_stage(const plan *p, bigeig_stage stage);
 
 /* On a grid of several rows, the thin products take so many times as long for each row: V and its
  * product with T are each formed twice, and so is A V. */
 #define THIN_WORK_ON_GRID 1.3
-
-/* What a panel of so many rows takes beyond its fitted time. */
-double off_chip_seconds(element type, double rows);
 
 /* The number of samples that an even spectrum takes, over n. */
 double sample_share(const plan *p);

@@ -224,8 +224,7 @@ double estimate_stage(const plan *p, const hardware *h, bigeig_stage stage) {
         return p->interior ? interiors_seconds(p, h, c.latency) : 0;
     if (stage == BIGEIG_STAGE_CHASE)
         return chase_seconds(p, h, c);
-    return reduction_seconds(p, h, stage, work) + c.serial / h->speed + c.latency + c.off_chip +
-           spill;
+    return reduction_seconds(p, h, stage, work) + c.serial / h->speed + c.latency + spill;
 }
 
 double estimate_solve(const plan *p, const hardware *h) {

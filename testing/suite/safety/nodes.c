@@ -62,7 +62,7 @@ static void multiply_without(bigeig_context *ctx, view a, int poor) {
 /* A poor device narrows the slabs, is left out when it cannot hold its part, and is named when the
  * others cannot do without it. */
 void unequal_devices(void) {
-    const eigenproblem p = known_problem("K", ELEMENT_D, minimum_matrix(gpu_cases ? 3000 : 400));
+    const eigenproblem p = known_problem("K", ELEMENT_D, minimum_matrix(gpu_cases ? 2000 : 400));
     rig r = small_rig(3);
     r.prefs.slab = 0;
     if (!gpu_cases)
@@ -72,9 +72,12 @@ void unequal_devices(void) {
     const bigeig_plan roomy = solve_within_room(ctx, &p);
     for (int poor = 0; poor < 3; poor++) {
         name_case("device %d is short", poor);
-        room[poor] = (int64_t)roomy.device[2].bytes - 1;
-        EXPECT(solve_within_room(ctx, &p).rounds > roomy.rounds);
+        for (int i = 0; i < 3; i++) /* with more, two GPUs would be faster without it */
+            room[i] = (int64_t)(i == poor ? roomy.device[2].bytes - 1 : roomy.device[0].bytes);
+        const bigeig_plan narrowed = solve_within_room(ctx, &p);
+        EXPECT(narrowed.devices == 3 && narrowed.rounds > roomy.rounds);
 
+        memset(room, 0, sizeof room);
         room[poor] = view_bytes(p.a) / 8;
         const bigeig_plan without = solve_within_room(ctx, &p);
         EXPECT(without.devices == 2 && without.context_device[2] == poor);

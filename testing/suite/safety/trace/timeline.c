@@ -55,7 +55,7 @@ static double duration(const device *d, const operation *op) {
     const costs *price = now.prices;
     const view result = op->views[0];
     if (op->code == OP_FACTOR_PANEL)
-        return price->panel_seconds + off_chip_seconds(result.type, (double)result.rows);
+        return price->panel_seconds;
     if (op->code == OP_CHASE && d->stage == BIGEIG_STAGE_CHASE)
         return (double)operation_flops(op) * price->seconds_per_flop[d->stage] +
                (double)sweeps_made(op) * price->sweep_seconds;
