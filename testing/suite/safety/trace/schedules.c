@@ -93,6 +93,22 @@ static void expect_sampling(const huge_job *j, const plan *p, double uneven_slab
     expect_traffic(j, BIGEIG_STAGE_REBUILD, n * m * others / j->devices, 0.001, 0.1);
 }
 
+/* On several devices, each panel also meets the last block column's update, on the rows that have
+ * yet to get it: the mean of sqrt(k / 8) for k under 8, or 0.6 of them. Each row of the grid does
+ * that for itself. */
+static void expect_band(const huge_job *j, const plan *p, double edge, double cycle) {
+    const double n = (double)j->n, cube = n * n * n, rows = plan_grid_rows(p),
+                 backlog = j->devices > 1 ? 0.6 * 4 * rows * edge * cube : 0;
+    expect_flops(j, BIGEIG_STAGE_BAND, 4 * cube / 3 + backlog, 4 * rows * edge + cycle / 2,
+                 2 * cycle);
+    /* In triangles: along the rows, a panel is broadcast, and its update summed and gathered. The
+     * ranks that have partners swap three such, and the matrix moves to the grid and back. */
+    const double along = 3 * (j->devices / rows - 1), swapped = 3 * j->devices / rows,
+                 away = 1 - 1 / rows, all = along + away * (swapped + 1 + (j->jobz == 'V'));
+    expect_traffic(j, BIGEIG_STAGE_BAND, all * n * n / 2, rows * rows * edge,
+                   cycle + (rows > 1 ? swapped / rows / all : 0));
+}
+
 /* Two things fall with n: the part of a block column in the matrix, and that of one round of them,
  * by which the first device leads the last. */
 static void expect_work(const huge_job *j, const plan *p) {
@@ -101,14 +117,9 @@ static void expect_work(const huge_job *j, const plan *p) {
                  prefetched = (double)plan_rounds(p) * others * n * n / 2,
                  passes = (double)(1 + (p->tail ? p->tails : 0));
     const double uneven_slabs = (double)(p->slab * plan_rounds(p) * j->devices) / n - 1 + 1e-9;
-    /* On several devices, each panel also meets the last block column's update, on the rows that
-     * have yet to get it: the mean of sqrt(k / 8) for k under 8, or 0.6 of them. */
-    const double backlog = others > 0 ? 0.6 * 4 * edge * cube : 0;
-    expect_flops(j, BIGEIG_STAGE_BAND, 4 * cube / 3 + backlog, 4 * edge + cycle / 2, 2 * cycle);
+    expect_band(j, p, edge, cycle);
     expect_flops(j, BIGEIG_STAGE_CHASE, 6 * band * n * n, edge,
                  j->jobz == 'V' ? cycle * sqrt(p->turns) : others);
-    /* A panel is broadcast, and its update summed and gathered. */
-    expect_traffic(j, BIGEIG_STAGE_BAND, 3 * others * n * n / 2, edge, cycle);
     if (j->itype) {
         expect_flops(j, BIGEIG_STAGE_CHOLESKY, cube / 3, 3 * edge, 2 * cycle);
         expect_flops(j, BIGEIG_STAGE_STANDARD_FORM, cube, 3 * edge, 2 * cycle);
