@@ -103,6 +103,9 @@ void copy_on(device *d, stream s, view to, view from) {
 void copy(device *d, view to, view from) {
     copy_on(d, STREAM_COMPUTE, to, from);
 }
+void copy_panel(device *d, stream s, view to, view from) {
+    submit_on(d, s, &(operation){OP_AXPBY, .move = {to, from}, .alpha = {1, 0}});
+}
 void zero(device *d, view to) {
     submit(d, &(operation){OP_ZERO, .move = {.to = to}});
 }

@@ -26,7 +26,7 @@ enum { CHASE_POST_ENTRIES = 2 * (2 * GPU_BAND + 2) };
 enum { PARKED_ENTRIES = 2 * GPU_BAND * (GPU_BAND + 2) };
 
 /* OP_TRIDIAGONALIZE keeps three columns in shared memory, of which some cards have 64 KiB. That
- * bounds the order in double precision. Past these orders the two-stage method is as fast. */
+ * bounds the order in double precision. At these orders the two-stage method is already faster. */
 enum { MAX_TRIDIAGONAL_REAL = 2560, MAX_TRIDIAGONAL_C = 1792, MAX_TRIDIAGONAL_Z = 1344 };
 HOST_DEVICE int64_t max_tridiagonal_order(element type) {
     return type == ELEMENT_Z   ? MAX_TRIDIAGONAL_Z

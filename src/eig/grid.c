@@ -76,10 +76,9 @@ static void swap_with_partner(rank *r, stream s, const grid_space *g, view to, v
                 term);
 }
 
-/* Within a card, a kernel copies a panel in half the time that CUDA's copy takes. */
 void mirror(rank *r, stream s, const grid_space *g, view to, view from) {
     if (g->partner == r->index)
-        submit_on(r->device, s, &(operation){OP_AXPBY, .move = {to, from}, .alpha = {1, 0}});
+        copy_panel(r->device, s, to, from);
     swap_with_partner(r, s, g, to, from, (view){0});
 }
 

@@ -131,7 +131,7 @@ void keep_panel(const rank *r, const workspace *w, const block_column *b, int64_
     if (!b->held || panel >= b->panels || !w->reduction.keeps_reflectors)
         return;
     const reflectors q = v_over_t(v_and_t(b, panel));
-    copy(d, last_rows(columns_of(b, panel), q.v.rows), q.v);
+    copy_panel(d, STREAM_COMPUTE, last_rows(columns_of(b, panel), q.v.rows), q.v);
     if (r->index == b->owner)
         copy(d, some_reflectors(b->kept, left, b->band).t, q.t);
 }

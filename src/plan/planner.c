@@ -11,7 +11,7 @@
 #include <math.h>
 
 enum { SMALL_ORDER = 2560 };
-enum { ONE_STAGE_PAYS_REAL = 2048, ONE_STAGE_PAYS_COMPLEX = 1536 }; /* up to these orders */
+enum { ONE_STAGE_PAYS_REAL = 1472, ONE_STAGE_PAYS_COMPLEX = 1216 }; /* up to these orders */
 
 static void describe(const plan *p, const machine *m, decision *made) {
     place_demand(demand_of_solve(p), m, made);
@@ -40,8 +40,7 @@ static bool is_spread(job j, const machine *m) {
 /* LAPACK beats the host's reference kernels at every size. The GPU's figures are measured. */
 static bigeig_method fastest_method(job j, const machine *m) {
     const int64_t last_one_stage =
-        min64(max_tridiagonal_order(j.type),
-              is_complex(j.type) ? ONE_STAGE_PAYS_COMPLEX : ONE_STAGE_PAYS_REAL);
+        is_complex(j.type) ? ONE_STAGE_PAYS_COMPLEX : ONE_STAGE_PAYS_REAL;
     if (m->kind->is_gpu && j.n >= 64 && j.n <= last_one_stage)
         return BIGEIG_METHOD_ONE_STAGE;
     return (m->kind->is_gpu ? j.n >= 64 : is_spread(j, m)) ? BIGEIG_METHOD_TWO_STAGE

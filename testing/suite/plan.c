@@ -224,9 +224,9 @@ static void methods_by_order(void) {
         char precision;
         bigeig_method method;
     } edges[] = {{63, 'd', BIGEIG_METHOD_DIRECT},      {64, 'd', BIGEIG_METHOD_ONE_STAGE},
-                 {2048, 's', BIGEIG_METHOD_ONE_STAGE}, {2049, 's', BIGEIG_METHOD_TWO_STAGE},
-                 {1344, 'z', BIGEIG_METHOD_ONE_STAGE}, {1345, 'z', BIGEIG_METHOD_TWO_STAGE},
-                 {1536, 'c', BIGEIG_METHOD_ONE_STAGE}, {1537, 'c', BIGEIG_METHOD_TWO_STAGE}};
+                 {1472, 's', BIGEIG_METHOD_ONE_STAGE}, {1473, 's', BIGEIG_METHOD_TWO_STAGE},
+                 {1216, 'z', BIGEIG_METHOD_ONE_STAGE}, {1217, 'z', BIGEIG_METHOD_TWO_STAGE},
+                 {1216, 'c', BIGEIG_METHOD_ONE_STAGE}, {1217, 'c', BIGEIG_METHOD_TWO_STAGE}};
     for (int64_t k = 0; k < COUNT(edges); k++) {
         bigeig_plan p;
         bigeig_job j = vectors_job(edges[k].n, 0);
