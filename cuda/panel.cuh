@@ -28,6 +28,6 @@ template <class W> struct panel_work {
     }
 };
 
-// Does OP_FACTOR_PANEL, but leaves `gram` and `tau` in the place of T, and sets `factored`. Where
-// that would not be accurate, it clears `factored` and leaves the panel as it is.
+// Finds R and V as OP_FACTOR_PANEL does, and sets `gram`, `tau` and `factored` in its work. T is
+// destroyed. Where that would not be accurate, it clears `factored` and leaves the panel as it is.
 launcher launch_panel_from_gram;

@@ -37,6 +37,7 @@ __global__ __launch_bounds__(THREADS) void factor_top(matrix<T> a, matrix<T> v,
     __shared__ pivots<W> posted[2];
     __shared__ W taus[WIDTH];
     __shared__ double tails[WIDTH]; // the squares of V under its diagonal
+    __shared__ double growth[WIDTH][WIDTH + 1];
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     const matrix<T> &r = square_of_a;
     W g[2][EACH], b[2][EACH];
@@ -107,14 +108,17 @@ __global__ __launch_bounds__(THREADS) void factor_top(matrix<T> a, matrix<T> v,
             }
         }
 
-    // A column of V is a sum of A's columns, whose squares must not be much larger than its own.
-    bool accurate = true;
-#pragma unroll
-    for (int q = 0, col = warp; q < EACH; q++, col += WARPS)
-        accurate &= warp_sum((lane <= col ? sizes[0] * square(b[0][q]) : 0) +
-                             (lane + 32 <= col ? sizes[1] * square(b[1][q]) : 0)) <
-                    MOST_GROWTH * tails[col];
-    accurate = __syncthreads_and(accurate);
+    // A column of V is a sum of A's columns. Their squares must not be much larger than its own,
+    // and no column of A may have a large part in many of V's.
+    for_entries([&](W, W in_b, int row, int col) {
+        growth[row][col] =
+            row > col ? 0 : (row < 32 ? sizes[0] : sizes[1]) * square(in_b) / fmax(tails[col], 0.0);
+    });
+    __syncthreads();
+    double sum = 0;
+    for (int i = 0, own = threadIdx.x % WIDTH; i < WIDTH && threadIdx.x < 2 * WIDTH; i++)
+        sum += threadIdx.x < WIDTH ? growth[i][own] : growth[own][i];
+    const bool accurate = __syncthreads_and(sum < MOST_GROWTH);
     if (threadIdx.x == 0)
         work.factored() = accurate;
     if (threadIdx.x < WIDTH)

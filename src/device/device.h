@@ -128,7 +128,8 @@ static inline void submit(device *d, const operation *op) {
  * take their arguments in its order, and the others have their result first. */
 void copy_on(device *d, stream s, view to, view from);
 void copy(device *d, view to, view from);
-/* Within one device. A kernel copies a tall, narrow matrix in half the time that CUDA does. */
+/* By a kernel, which takes half the time of CUDA's copy for a tall, narrow matrix. It stays within
+ * one device, and may lose the sign of a zero. */
 void copy_panel(device *d, stream s, view to, view from);
 void zero(device *d, view to);
 void axpby(device *d, double alpha, view from, double beta, view to);

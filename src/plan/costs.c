@@ -106,7 +106,7 @@ static double portion(const plan *p, bigeig_stage stage) {
     case BIGEIG_STAGE_CHOLESKY:
     case BIGEIG_STAGE_STANDARD_FORM:
         return generalized;
-    case BIGEIG_STAGE_BAND: /* going all the way to a tridiagonal matrix has twice the latency */
+    case BIGEIG_STAGE_BAND: /* the one-stage method takes about twice as long */
         return chased ? 1 : 2 * !direct;
     case BIGEIG_STAGE_TREE:
         return !direct;

@@ -20,7 +20,6 @@ static factors factor_on_card(element type, view panel) {
     char *memory = cuda_backend.allocate(d, MEMORY_DEVICE, bytes + view_bytes(back));
     const view work = view_of_records(memory, 1, bytes),
                all = view_of(memory + bytes, type, rows, back.cols, rows);
-    zero(d, work);
     copy(d, all, back);
     submit(d, &(operation){OP_FACTOR_PANEL,
                            .panel = {column_share(all, 3, 0), column_share(all, 3, 1),
@@ -39,16 +38,17 @@ static factors factor_on_card(element type, view panel) {
                      from_gram};
 }
 
-/* The first columns of Q are orthonormal, and times R they give the panel, whose entries have about
- * the given size. Returns whether it was factored from its inner products. */
+/* Q is unitary, which it is if T^H V^H V T = T + T^H. And Q R is the panel, whose entries have
+ * about the given size. Returns whether it was factored from its inner products. */
 static bool check_panel(element type, view given, double size) {
     const view panel = rounded_to(type, given), first = zeros(panel.type, panel.rows, GPU_BAND);
     const factors f = factor_on_card(type, panel);
     const accuracy bound = {type, GPU_BAND, true};
+    const view vt = times('N', f.v, f.t);
+    expect_small(bound, "orthogonality",
+                 difference(difference(times('C', vt, vt), f.t), adjoint(f.t)), 1);
     assign(view_rows(first, 0, GPU_BAND), identity(first.type, GPU_BAND));
-    const view q =
-        difference(first, times('N', f.v, times('N', f.t, adjoint(view_rows(f.v, 0, GPU_BAND)))));
-    expect_orthonormal(bound, q);
+    const view q = difference(first, times('N', vt, adjoint(view_rows(f.v, 0, GPU_BAND))));
     expect_small(bound, "Q R - A", difference(times('N', q, f.r), panel),
                  size * sqrt((double)panel.rows));
     return f.from_gram;
@@ -81,27 +81,34 @@ static void tall_panels(void) {
     check_both_ways(LIST(13001, 160001));
 }
 
-/* With -1/8 of all earlier columns, the condition number is thousands, yet no pivot is small. */
+/* No pivot is small in these. But with the first column in all others, its errors add up; and with
+ * -1/8 of all earlier columns, the condition number is thousands. */
 static void conditions(void) {
     for (element type = ELEMENT_S; type <= ELEMENT_Z; type++)
         for (int step = 0; step < 16; step++) {
             const double multiple = step * step / 64.0;
             name_case("%c, step %d", letter_of(type), step);
-            check_panel(type, mixed_panel(type, 700, multiple, false), 1 + multiple);
-            check_panel(type, mixed_panel(type, 700, -step / 120.0, true), 1);
+            const bool ways[] = {
+                check_panel(type, mixed_panel(type, 700, multiple, false), 1 + multiple),
+                check_panel(type, mixed_panel(type, 700, -step / 120.0, true), 1)};
+            if (step < 3 || step > 5)
+                EXPECT(ways[0] == (step < 3) && ways[1] == (step < 3));
         }
 }
 
-/* In single precision, the inner products underflow or overflow at most of these sizes. */
+/* From the smallest entries that a solve keeps to the largest. In single precision, the inner
+ * products underflow at one end and overflow at the other. */
 static void sizes(void) {
     for (element type = ELEMENT_S; type <= ELEMENT_Z; type++)
         for (int exponent = -90; exponent <= 80; exponent += 10) {
-            const double size = ldexp(1, is_single(type) ? exponent : 5 * exponent);
+            const double size =
+                ldexp(1, is_single(type) ? exponent : exponent * (exponent < 0 ? 5 : 6));
             const view panel = random_matrix(type, 300, GPU_BAND);
             name_case("%c, entries of %g", letter_of(type), size);
             for (int64_t i = 0; i < view_bytes(panel) / 8; i++)
                 ((double *)panel.data)[i] *= size;
-            check_panel(type, panel, size);
+            const bool from_gram = check_panel(type, panel, size);
+            EXPECT(from_gram == (!is_single(type) || (exponent > -50 && exponent < 70)));
         }
 }
 
