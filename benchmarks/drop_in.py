@@ -15,7 +15,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-ORDERS = [2, 30, 256, 511, 512, 1024, 1345, 1537, 2049, 3000, 4096]
+ORDERS = [2, 30, 256, 511, 512, 1024, 1217, 1473, 2049, 3000, 4096]
 JOBS = [
     "Xsyevd",
     "Xsyevd values",
