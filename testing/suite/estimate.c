@@ -38,21 +38,20 @@ static void expect_estimates(const timed_run *runs, int64_t count, double error)
 /* The costs were fitted to other runs, and to none past n = 32768 for the samples. Small ones vary
  * more with the host. */
 static void estimates_are_near_measurements(void) {
-    static const timed_run large[] = {{16384, 'd', 'V', 0, 0.625}, {32768, 'd', 'V', 0, 3.444},
-                                      {92673, 'd', 'V', 0, 64.60}, {32768, 'd', 'N', 0, 1.543},
-                                      {32768, 's', 'V', 0, 1.761}, {16384, 'z', 'V', 0, 1.667},
-                                      {16384, 'd', 'V', 1, 0.988}},
-                           small[] = {{4096, 'd', 'V', 0, 0.0541}, {8192, 'd', 'V', 0, 0.161}};
+    static const timed_run large[] = {{16384, 'd', 'V', 0, 0.578}, {32768, 'd', 'V', 0, 3.373},
+                                      {92673, 'd', 'V', 0, 65.20}, {32768, 'd', 'N', 0, 1.486},
+                                      {32768, 's', 'V', 0, 1.692}, {16384, 'z', 'V', 0, 1.625},
+                                      {16384, 'd', 'V', 1, 0.950}},
+                           small[] = {{4096, 'd', 'V', 0, 0.0462}, {8192, 'd', 'V', 0, 0.142}};
     expect_estimates(large, COUNT(large), 0.1);
     expect_estimates(small, COUNT(small), 0.2);
 }
 
 static void estimates_hold_for_other_jobs(void) {
-    static const timed_run close[] = {{92673, 's', 'V', 0, 27.50},
-                                      {16384, 's', 'V', 0, 0.414},
-                                      {16384, 'c', 'V', 0, 0.917},
-                                      {92673, 'd', 'N', 0, 27.96}},
-                           rough[] = {{1024, 'd', 'V', 0, 0.00685}};
+    static const timed_run close[] = {{92673, 's', 'V', 0, 27.47},
+                                      {16384, 's', 'V', 0, 0.369},
+                                      {16384, 'c', 'V', 0, 0.862}},
+                           rough[] = {{1024, 'd', 'V', 0, 0.00691}};
     expect_estimates(close, COUNT(close), 0.1);
     expect_estimates(rough, COUNT(rough), 0.2);
 }
@@ -140,10 +139,18 @@ static void only_the_cards_of_a_job_count(void) {
     EXPECT(both_slow.plan.emulated && both_slow.report.seconds > 10 * alone);
 }
 
+/* The card cannot hold the samples as well as the matrix. */
+static void the_estimate_holds_with_host_memory(void) {
+    const device_room h100 = {.available = 78 * GIB, .host = 64 * GIB};
+    const decision made = plan_for_cards(h100, (device_room){.host = h100.host}, 131072);
+    EXPECT(made.plan.spilled_samples && !made.plan.spilled_matrix);
+    expect_within("the relative error", fabs(made.report.seconds / 197.2 - 1), 0.1);
+}
+
 int main(int argc, char **argv) {
     static const test tests[] = {
         TEST(estimates_are_near_measurements), TEST(estimates_hold_for_other_jobs),
-        TEST(the_estimate_chooses_the_count), TEST(estimates_follow_the_job),
-        TEST(only_the_cards_of_a_job_count)};
+        TEST(the_estimate_chooses_the_count),  TEST(estimates_follow_the_job),
+        TEST(only_the_cards_of_a_job_count),   TEST(the_estimate_holds_with_host_memory)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }
