@@ -6,7 +6,7 @@
  *           block columns move to the host          try_slabs
  *           the slabs narrow
  *
- * The grid and widened block columns go before anything moves to the host.
+ * The grid goes before anything moves to the host.
  *
  * Each loop starts with its fastest choice, and ends where even the widest slabs could not win. So
  * with plenty of memory only the first plan of each route is laid out. */
@@ -169,7 +169,7 @@ static void try_routes(search *s, plan exact) {
         try_turns(s, sampled);
 }
 
-/* For what gains too little to be worth any host memory. */
+/* The grid gains too little to be worth any host memory. */
 static void try_on_devices(search *s, plan p) {
     search hostless = *s;
     hostless.host_share = 0;
@@ -182,7 +182,7 @@ static void try_blocks(search *s, plan p) {
     const int64_t narrowest = narrowest_block(&p, s->prefs, s->machine);
     const plan widened = with_widened_blocks(p, s->prefs, s->machine);
     if (widened.widened)
-        try_on_devices(s, widened);
+        try_routes(s, widened);
     for (;; p.narrowed = true) {
         const plan gridded = with_grid(p, s->machine);
         if (gridded.gridded != p.gridded)

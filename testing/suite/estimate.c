@@ -143,7 +143,7 @@ static void only_the_cards_of_a_job_count(void) {
 static void the_estimate_holds_with_host_memory(void) {
     const device_room h100 = {.available = 78 * GIB, .host = 64 * GIB};
     const decision made = plan_for_cards(h100, (device_room){.host = h100.host}, 131072);
-    EXPECT(made.plan.spilled_samples && !made.plan.spilled_matrix);
+    EXPECT(made.plan.widened && made.plan.spilled_samples && !made.plan.spilled_matrix);
     expect_within("the relative error", fabs(made.report.seconds / 197.2 - 1), 0.1);
 }
 
