@@ -29,6 +29,10 @@ launcher launch_solve_merges, launch_merge_columns, launch_descend, launch_apply
 launcher launch_write_samples, launch_find_coefficients, launch_swap_columns;
 launcher launch_prepare_batch, launch_check_batch, launch_batch_pencils;
 
+/* Finds R and V as OP_FACTOR_PANEL does, and sets `gram`, `tau` and `factored` in its work. T is
+ * destroyed. Where that would not be accurate, it clears `factored` and leaves the panel alone. */
+launcher launch_panel_from_gram;
+
 /* OP_DIAGONALIZE, up to MAX_JACOBI_ORDER. */
 launcher launch_jacobi;
 

@@ -6,7 +6,7 @@
 // grid: its products with all 64 columns give its norm, the update of the later columns, and V^H v
 // for T. Columns stay unscaled until the end. Sums are in double precision, so that
 // single-precision squares cannot underflow.
-#include "panel.cuh"
+#include "panel_work.cuh"
 #include "posting.cuh"
 
 namespace {

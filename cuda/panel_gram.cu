@@ -4,7 +4,7 @@
 // the top 64 rows V = A X, for a triangle X. One thread block finds X, R and the top of V from G
 // and the top of A. Its step j gets row j of R as the Cholesky factorization of G does.
 #include "mma.cuh"
-#include "panel.cuh"
+#include "panel_work.cuh"
 
 namespace {
 

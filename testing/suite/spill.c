@@ -78,6 +78,17 @@ static void a_spilled_matrix_is_reversed(void) {
         solve_and_check(small_rig(*count), &p, all_vectors);
 }
 
+static void widened_blocks_may_be_spilled(void) {
+    const int64_t n = gpu_cases ? 2300 : 150;
+    rig r = sampled_rig(1, n);
+    r.prefs.block = gpu_cases ? 1024 : 64;
+    const eigenproblem p = random_problem(ELEMENT_D, 0, n);
+    force_spill(true, 2, 0);
+    solve_and_check(r, &p, all_vectors);
+    const plan *followed = &context_for(r)->last_solve.plan;
+    EXPECT(followed->block == r.prefs.block && followed->spilled_matrix == 2);
+}
+
 static bigeig_plan solve_as_planned(rig r, const eigenproblem *p, request asked) {
     const scope one = begin_scope();
     const spy *seen = spy_on(context_for(r));
@@ -278,11 +289,15 @@ static void the_floor_follows_the_matrix(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test tests[] = {
-        TEST(any_part_may_be_spilled),          TEST(spilled_samples_and_factors_change_no_bit),
-        TEST(a_spilled_matrix_is_reversed),     TEST(caps_fall_to_the_floor),
-        TEST(the_host_has_a_limit_too),         TEST(untouched_output_is_counted),
-        TEST(solves_in_less_than_their_matrix), TEST(absent_cards_get_the_host_that_is_offered),
-        TEST(the_floor_follows_the_matrix)};
+    static const test tests[] = {TEST(any_part_may_be_spilled),
+                                 TEST(spilled_samples_and_factors_change_no_bit),
+                                 TEST(a_spilled_matrix_is_reversed),
+                                 TEST(widened_blocks_may_be_spilled),
+                                 TEST(caps_fall_to_the_floor),
+                                 TEST(the_host_has_a_limit_too),
+                                 TEST(untouched_output_is_counted),
+                                 TEST(solves_in_less_than_their_matrix),
+                                 TEST(absent_cards_get_the_host_that_is_offered),
+                                 TEST(the_floor_follows_the_matrix)};
     return run_tests(argc, argv, tests, COUNT(tests));
 }

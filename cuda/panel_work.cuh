@@ -27,7 +27,3 @@ template <class W> struct panel_work {
         return entries + at().partials + (j * WIDTH + col) * gridDim.x;
     }
 };
-
-// Finds R and V as OP_FACTOR_PANEL does, and sets `gram`, `tau` and `factored` in its work. T is
-// destroyed. Where that would not be accurate, it clears `factored` and leaves the panel as it is.
-launcher launch_panel_from_gram;
