@@ -50,7 +50,8 @@ static void estimates_are_near_measurements(void) {
 static void estimates_hold_for_other_jobs(void) {
     static const timed_run close[] = {{92673, 's', 'V', 0, 27.47},
                                       {16384, 's', 'V', 0, 0.369},
-                                      {16384, 'c', 'V', 0, 0.862}},
+                                      {16384, 'c', 'V', 0, 0.862},
+                                      {92673, 'd', 'N', 0, 27.96}},
                            rough[] = {{1024, 'd', 'V', 0, 0.00691}};
     expect_estimates(close, COUNT(close), 0.1);
     expect_estimates(rough, COUNT(rough), 0.2);
