@@ -1,4 +1,4 @@
-/* How much a matrix in host memory differs from a Hermitian one. */
+/* How much matrices in host memory differ from Hermitian ones. */
 #ifndef BIGEIG_PYTHON_ASYMMETRY_H
 #define BIGEIG_PYTHON_ASYMMETRY_H
 
@@ -11,12 +11,18 @@ typedef struct {
     double diagonal;     /* of the diagonal's real part */
 } asymmetry;
 
-/* Called often, on the caller's thread. True ends the pass. */
-typedef bool interruption(void *user);
+/* One or more matrices of one type and order. Both functions run on the caller's thread. */
+typedef struct {
+    int64_t count;
+    view (*member)(void *user, int64_t index);
+    bool (*interrupted)(void *user); /* It is called often. True ends the pass. */
+    void *user;
+} host_stack;
 
-/* Fills `found` for each row. Reads each entry once, on as many of the caller's cores as there is
- * work for. False if there is no memory for a tile and a copy of `found` on each. */
-bool measure_asymmetry(view a, bool upper, interruption *interrupted, void *user, asymmetry *found);
+/* Fills `found` for each row of each matrix. Reads each entry once, on as many of the caller's
+ * cores as a matrix has work for. False if there is no memory for a tile and a matrix's rows on
+ * each. */
+bool measure_asymmetry(const host_stack *s, bool upper, asymmetry *found);
 
 /* A tile stays in a core's own cache while it is read across its rows. Its columns are a cache line
  * longer than they need be, or a row would lie in a few of the cache's sets. */

@@ -114,22 +114,22 @@ view view_of_member(const array &x, size_t index) {
     return view_of(member(x, 2, index), type, extent(x, 1), extent(x, 2), leading_dimension(x));
 }
 
-/* Writes the three numbers of each row of a stack in host memory to `found`. */
+/* Writes the three numbers of each row of a stack in host memory to `found`, which is packed. */
 void measure_stack(const array &x, bool upper, const array &found) {
-    interruption *const interrupted = [](void *user) {
-        return static_cast<callbacks *>(user)->interrupted([] {});
-    };
-    callbacks python;
-    const bool measured = python.during([&] {
-        const int64_t n = extent(x, 1);
-        for (size_t i = 0; i * size_t(3 * n) < found.size() && !interrupted(&python); i++) {
-            if (!measure_asymmetry(view_of_member(x, i), upper, interrupted, &python,
-                                   static_cast<asymmetry *>(member(found, 2, i))))
-                return false;
-        }
-        return true;
-    });
-    if (!measured)
+    if (!found.size())
+        return;
+    struct state {
+        const array &x;
+        callbacks python;
+    } own{x, {}};
+    const host_stack stack = {
+        int64_t(found.size()) / (3 * extent(x, 1)),
+        [](void *user, int64_t i) {
+            return view_of_member(static_cast<state *>(user)->x, size_t(i));
+        },
+        [](void *user) { return static_cast<state *>(user)->python.interrupted([] {}); }, &own};
+    if (!own.python.during(
+            [&] { return measure_asymmetry(&stack, upper, entries<asymmetry>(found)); }))
         throw std::bad_alloc();
 }
 

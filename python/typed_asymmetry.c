@@ -63,7 +63,9 @@ void TYPED(measure_strip)(view a, bool upper, int64_t first, void *tile, asymmet
         for (int64_t i = 0; i < height; i++)
             memcpy(copy + i * TILE_LD * PARTS, column_with_prefetch(image, i),
                    (size_t)width * sizeof(scalar));
-        maxima most = {{0}, {0}};
+        maxima most;
+        for (int64_t i = 0; i < height; i++)
+            most.gap[i] = most.size[i] = 0;
         for (int64_t j = 0; j < width; j++) {
             const int64_t from = top == first && !upper ? j + 1 : 0,
                           to = top == first && upper ? j : height;

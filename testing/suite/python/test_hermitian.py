@@ -74,6 +74,12 @@ def test_any_one_entry(order, dtype):
                 a[i, j] = before
 
 
+def test_threads_keep_nothing_of_the_matrix_before():
+    stack = np.stack([general((1030, 1030)), np.zeros((1030, 1030))] * 4)
+    found = _hermitian._measure_on_host(stack, False)
+    assert found[:, ::2].all() and not found[:, 1::2].any()
+
+
 @pytest.mark.parametrize("dtype", TYPES)
 def test_each_pass_measures_every_entry(xp, dtype, monkeypatch):
     """The pass for GPUs runs on the host too, with blocks that leave a ragged edge."""

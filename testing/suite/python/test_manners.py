@@ -153,6 +153,14 @@ def test_ctrl_c_cancels_and_the_gil_is_free(xp):
     assert_pairs(a, *bigeig.eigh(a))
 
 
+def test_ctrl_c_ends_the_symmetry_check_of_a_stack():
+    stack = np.broadcast_to(hermitian(60), (500_000, 60, 60))
+    found = np.zeros((*stack.shape[:-1], 3))
+    with pytest.raises(KeyboardInterrupt), ctrl_c_once(lambda: found[0].any()):
+        bigeig._native.measure_asymmetry(stack, False, found)
+    assert not found[-1].any()
+
+
 def test_threads_share_a_context():
     context = bigeig.Context("cpu", method="two-stage")
 
