@@ -78,8 +78,8 @@ bool measure_asymmetry(const host_stack *s, bool upper, asymmetry *found) {
     if (!memory)
         return false;
     pass shared = {first, upper, 0};
-    worker workers[MOST_THREADS] = {{0}};
-    for (int64_t i = 0; i < count; i++)
+    worker workers[MOST_THREADS] = {{.shared = &shared, .tile = memory}};
+    for (int64_t i = 1; i < count; i++)
         workers[i] = (worker){.shared = &shared,
                               .tile = memory + i * each,
                               .found = (asymmetry *)(memory + i * each + tile_bytes)};
