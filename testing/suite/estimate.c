@@ -140,7 +140,8 @@ static void only_the_cards_of_a_job_count(void) {
     EXPECT(both_slow.plan.emulated && both_slow.report.seconds > 10 * alone);
 }
 
-/* The card cannot hold the samples as well as the matrix. */
+/* The card cannot hold the samples as well as the matrix. The measured time is for block columns of
+ * 512, which the model takes to be 3% slower than the widened ones of this plan. */
 static void the_estimate_holds_with_host_memory(void) {
     const device_room h100 = {.available = 78 * GIB, .host = 64 * GIB};
     const decision made = plan_for_cards(h100, (device_room){.host = h100.host}, 131072);
