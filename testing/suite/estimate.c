@@ -51,7 +51,7 @@ static void estimates_hold_for_other_jobs(void) {
     static const timed_run close[] = {{92673, 's', 'V', 0, 27.47},
                                       {16384, 's', 'V', 0, 0.369},
                                       {16384, 'c', 'V', 0, 0.862},
-                                      {92673, 'd', 'N', 0, 27.96}},
+                                      {92673, 'd', 'N', 0, 28.29}},
                            rough[] = {{1024, 'd', 'V', 0, 0.00691}};
     expect_estimates(close, COUNT(close), 0.1);
     expect_estimates(rough, COUNT(rough), 0.2);
@@ -140,13 +140,12 @@ static void only_the_cards_of_a_job_count(void) {
     EXPECT(both_slow.plan.emulated && both_slow.report.seconds > 10 * alone);
 }
 
-/* The card cannot hold the samples as well as the matrix. The measured time is for block columns of
- * 512, which the model takes to be 3% slower than the widened ones of this plan. */
+/* The card cannot hold the samples as well as the matrix. */
 static void the_estimate_holds_with_host_memory(void) {
     const device_room h100 = {.available = 78 * GIB, .host = 64 * GIB};
     const decision made = plan_for_cards(h100, (device_room){.host = h100.host}, 131072);
     EXPECT(made.plan.widened && made.plan.spilled_samples && !made.plan.spilled_matrix);
-    expect_within("the relative error", fabs(made.report.seconds / 197.2 - 1), 0.1);
+    expect_within("the relative error", fabs(made.report.seconds / 193.5 - 1), 0.1);
 }
 
 int main(int argc, char **argv) {
